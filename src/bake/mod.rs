@@ -1,0 +1,1 @@
+//! Texels in, mip chains and atlases out. Pure: no files, no GPU.

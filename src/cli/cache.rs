@@ -1,0 +1,11 @@
+//! `relievo cache`.
+
+use super::{Global, Verdict};
+use crate::diagnostic::{Diagnostic, Result};
+
+#[derive(clap::Args, Default)]
+pub struct Args {}
+
+pub fn run(_: &Global, _: Args) -> Result<Verdict> {
+    Err(Diagnostic::new("`cache` is not built yet"))
+}

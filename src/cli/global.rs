@@ -1,0 +1,63 @@
+//! The options that every command takes, and its standard output.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::diagnostic::Diagnostic;
+use crate::project::Overrides;
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Global options")]
+pub struct Global {
+    /// The project's folder
+    #[arg(short = 'C', long = "project", global = true, value_name = "DIR", default_value = ".")]
+    pub root: PathBuf,
+    /// Read source images from here instead of the project's assets folder
+    #[arg(long, global = true, value_name = "DIR")]
+    pub assets: Option<PathBuf>,
+    /// Bake into this folder instead of the project's
+    #[arg(long, global = true, value_name = "DIR")]
+    pub baked: Option<PathBuf>,
+    /// Render on the adapter whose name or backend contains this text
+    #[arg(long, global = true, value_name = "NAME", env = "RELIEVO_ADAPTER")]
+    pub adapter: Option<String>,
+    /// Put JSON on standard output, and nothing else
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+impl Global {
+    pub fn overrides(&self) -> Overrides {
+        Overrides { assets: self.assets.clone(), baked: self.baked.clone() }
+    }
+
+    /// Prints a line for people; with `--json`, nothing.
+    pub fn say(&self, line: impl Display) {
+        if !self.json {
+            print_line(line);
+        }
+    }
+
+    /// With `--json`, prints `document` on one line; otherwise nothing.
+    pub fn emit(&self, document: &impl Serialize) {
+        if self.json {
+            match serde_json::to_string(document) {
+                Ok(text) => print_line(text),
+                Err(error) => eprintln!("error: cannot write JSON: {error}"),
+            }
+        }
+    }
+
+    pub fn report_fatal(&self, error: &Diagnostic) {
+        eprintln!("error: {error}");
+        self.emit(&serde_json::json!({ "error": error.to_string() }));
+    }
+}
+
+/// A reader that went away, as `head` does, must not stop a bake halfway or change the exit status.
+fn print_line(line: impl Display) {
+    let _ = writeln!(std::io::stdout().lock(), "{line}");
+}

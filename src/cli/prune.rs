@@ -1,0 +1,11 @@
+//! `relievo prune`.
+
+use super::{Global, Verdict};
+use crate::diagnostic::{Diagnostic, Result};
+
+#[derive(clap::Args, Default)]
+pub struct Args {}
+
+pub fn run(_: &Global, _: Args) -> Result<Verdict> {
+    Err(Diagnostic::new("`prune` is not built yet"))
+}

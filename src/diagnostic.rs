@@ -1,0 +1,66 @@
+//! The one error type: where, what, and what to do next.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::printable;
+
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// Its `Display` form is safe to print: users' text cannot put control codes on a terminal.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Diagnostic {
+    pub file: Option<PathBuf>,
+    /// Counted from 1.
+    pub line: Option<u32>,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { file: None, line: None, message: message.into(), help: None }
+    }
+
+    /// A failed file operation; `action` completes "cannot …", as in "read" or "write".
+    pub fn io(action: &str, path: &Path, error: impl fmt::Display) -> Self {
+        Self::new(format!("cannot {action}: {error}")).in_file(path)
+    }
+
+    /// Names the file, unless a more specific one is named already.
+    pub fn in_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.file.get_or_insert_with(|| path.into());
+        self
+    }
+
+    pub fn at_line(mut self, line: impl Into<Option<u32>>) -> Self {
+        self.line = line.into();
+        self
+    }
+
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.file {
+            write!(f, "{}", printable(&file.strip_prefix(".").unwrap_or(file).to_string_lossy()))?;
+            if let Some(line) = self.line {
+                write!(f, ":{line}")?;
+            }
+            write!(f, ": ")?;
+        }
+        write!(f, "{}", printable(&self.message))?;
+        match &self.help {
+            Some(help) => write!(f, "\nhelp: {}", printable(help)),
+            None => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for Diagnostic {}

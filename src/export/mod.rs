@@ -1,0 +1,1 @@
+//! Textures and settings as each engine reads them.

@@ -1,0 +1,1 @@
+//! Texels in, findings out. Pure: no files, no GPU.

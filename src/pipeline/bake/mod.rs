@@ -1,0 +1,1 @@
+//! Brings the baked folder up to date.

@@ -1,0 +1,1 @@
+//! Keeps export folders current.

@@ -1,0 +1,1 @@
+//! Reads materials and lints them.

@@ -1,0 +1,1 @@
+//! Keeps every result current while files change.

@@ -1,0 +1,1 @@
+//! The whole run: bake, lint and test into one report folder.

@@ -1,0 +1,1 @@
+//! Renders cases and judges them.

@@ -1,0 +1,1 @@
+//! Reads a material's sources and passes them through `bake`.

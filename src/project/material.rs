@@ -1,0 +1,178 @@
+//! A material with every setting resolved.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::plane::Wrap;
+use crate::texture::HeightFormat;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Material {
+    /// The path from the assets folder, with `/`: `walls/brick`.
+    pub name: String,
+    /// Where its `.material.toml` is, or would be.
+    pub settings_file: PathBuf,
+    pub sources: BTreeMap<Role, Source>,
+    /// Other files that could be the height, best first. The bake takes one of them in place of
+    /// `sources[Height]` only if it has more bits.
+    pub equal_heights: Vec<Source>,
+    /// Files that could be the height but rank lower by name, as a bump map does.
+    pub passed_over: Vec<Source>,
+    pub settings: Settings,
+    pub waivers: Vec<Waiver>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// Ready to open.
+    pub path: PathBuf,
+    /// Relative to the assets folder, with `/`.
+    pub name: String,
+}
+
+/// What a source image is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Height,
+    Normal,
+    Albedo,
+    Roughness,
+    Smoothness,
+    Metallic,
+    Occlusion,
+    Opacity,
+    Emissive,
+}
+
+/// Everything besides the sources that decides what is baked.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Settings {
+    pub height_from: HeightFrom,
+    pub raw: RawLayout,
+    pub channel: Option<Channel>,
+    /// The source values that become 0 and 1.
+    pub range: Option<[f64; 2]>,
+    pub encoding: Encoding,
+    pub invert: bool,
+    pub normalize: bool,
+    /// The longest side of any output, in texels.
+    pub max_size: Option<usize>,
+    pub normal_convention: Convention,
+    /// The normal map's red and green are exchanged. Undone before `normal_convention` applies.
+    pub normal_swap: bool,
+    /// Along u and along v.
+    pub wrap: [Wrap; 2],
+    /// Relief depth in tile widths, before `normalize` scales it.
+    pub height_ratio: f64,
+    /// Metres.
+    pub tile_size: f64,
+    pub format: HeightFormat,
+    pub container: Container,
+    /// Sorted, and always holds `Output::Height`.
+    pub outputs: Vec<Output>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            height_from: HeightFrom::Height,
+            raw: RawLayout::default(),
+            channel: None,
+            range: None,
+            encoding: Encoding::Linear,
+            invert: false,
+            normalize: false,
+            max_size: None,
+            normal_convention: Convention::OpenGl,
+            normal_swap: false,
+            wrap: [Wrap::Repeat; 2],
+            height_ratio: 0.05,
+            tile_size: 1.0,
+            format: HeightFormat::R16,
+            container: Container::Ktx2,
+            outputs: vec![Output::Height],
+        }
+    }
+}
+
+/// The map that a material's height is taken from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum HeightFrom {
+    Height,
+    /// Integrated from the normal map's slopes.
+    Normal,
+    /// The albedo's luminance.
+    Albedo,
+}
+
+/// What a headerless terrain file cannot say about itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct RawLayout {
+    /// Width and height. `None`: square, inferred from the file's length.
+    pub size: Option<[usize; 2]>,
+    pub byte_order: Endian,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Endian {
+    #[default]
+    Little,
+    Big,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Channel {
+    R,
+    G,
+    B,
+    A,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Encoding {
+    Linear,
+    Srgb,
+}
+
+/// Which way a normal map's green points: up the image (OpenGL) or down it (DirectX).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Convention {
+    OpenGl,
+    DirectX,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Container {
+    Ktx2,
+    Dds,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Output {
+    Height,
+    Min,
+    Max,
+    Normal,
+    Albedo,
+}
+
+/// A `[[waive]]` table: an expectation that this material is excused from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Waiver {
+    pub scenario: String,
+    /// Left out: every metric of the scenario.
+    pub metric: Option<String>,
+    pub reason: String,
+}

@@ -1,0 +1,1 @@
+//! Accepted renders, and how a new one is judged against them.

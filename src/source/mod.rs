@@ -1,0 +1,1 @@
+//! Image files in, texels out. The only module that knows source formats.

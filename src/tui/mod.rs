@@ -1,0 +1,1 @@
+//! The interactive window. The only module that knows the terminal.

@@ -1,0 +1,1 @@
+//! The search for an engine's cheapest setting within an error budget.

@@ -1,0 +1,1 @@
+//! Turns file-system noise into settled batches of changes.

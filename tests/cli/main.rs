@@ -1,0 +1,11 @@
+//! Tests that run the real binary on throwaway projects.
+
+mod bake;
+mod init;
+mod lint;
+mod nightly;
+mod pitfalls;
+mod project;
+mod sandbox;
+mod snapshots;
+mod watch;
