@@ -1,11 +1,43 @@
 //! `relievo sample`.
 
+use std::path::PathBuf;
+
 use super::{Global, Verdict};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
+use crate::{atomic, sample, text};
 
-#[derive(clap::Args, Default)]
-pub struct Args {}
+/// Write the four sample materials (brick, cobbles, panel, grate) and their relievo.toml
+///
+/// Files that exist already are kept as they are.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  relievo sample --out playground    Then `relievo -C playground init` adds scenarios")]
+pub struct Args {
+    /// The project folder to write into
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
 
-pub fn run(_: &Global, _: Args) -> Result<Verdict> {
-    Err(Diagnostic::new("`sample` is not built yet"))
+pub fn run(global: &Global, args: Args) -> Result<Verdict> {
+    let assets = global.assets.clone().unwrap_or_else(|| args.out.join("assets"));
+    let files = sample::RECIPES
+        .iter()
+        .flat_map(sample::Recipe::files)
+        .map(|(name, bytes)| (assets.join(name), bytes))
+        .chain([(args.out.join("relievo.toml"), sample::CONFIG.into())]);
+    let (mut written, mut kept) = (Vec::new(), Vec::new());
+    for (path, bytes) in files {
+        let name = path.to_string_lossy().into_owned();
+        if path.symlink_metadata().is_ok() {
+            global.say(format_args!("kept   {}", text::printable(&name)));
+            kept.push(name);
+        } else {
+            atomic::write(&path, &bytes)?;
+            global.say(format_args!("wrote  {}", text::printable(&name)));
+            written.push(name);
+        }
+    }
+    global.emit(&serde_json::json!({ "written": written, "kept": kept }));
+    Ok(Verdict::Passed)
 }
