@@ -1,0 +1,131 @@
+//! Watching by listing folders, for drives that send no events.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File, Metadata};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant, SystemTime};
+
+use super::native::Signal;
+use super::{Notice, Targets};
+
+/// FAT and some SMB servers keep times to two seconds. For this long after a file changed, a second save
+/// can leave both its size and its time as they were, and only its content tells.
+const CLOCK_TICK: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Copy, PartialEq)]
+struct Stamp {
+    length: u64,
+    modified: Option<SystemTime>,
+    /// Moves even when a copying tool restores the modification time.
+    status_changed: (i64, i64),
+}
+
+struct Seen {
+    stamp: Stamp,
+    /// The content's hash and when the stamp was first seen, while the stamp alone cannot be trusted.
+    recent: Option<(blake3::Hash, Instant)>,
+}
+
+pub struct Poller {
+    targets: Targets,
+    seen: BTreeMap<PathBuf, Seen>,
+}
+
+impl Poller {
+    pub fn new(targets: &Targets) -> Self {
+        let is_recent =
+            |stamp: Stamp| stamp.modified.is_some_and(|time| time.elapsed().unwrap_or_default() < CLOCK_TICK);
+        let seen = list(targets)
+            .map(|(path, stamp)| {
+                let recent = if is_recent(stamp) { hash(&path).zip(Some(Instant::now())) } else { None };
+                (path, Seen { stamp, recent })
+            })
+            .collect();
+        Self { targets: targets.clone(), seen }
+    }
+
+    pub fn run(mut self, interval: Duration, signals: &Receiver<Signal>, notify: &dyn Fn(Notice)) {
+        loop {
+            let is_last = match signals.recv_timeout(interval) {
+                Ok(Signal::Event(_)) => continue,
+                Err(RecvTimeoutError::Timeout) => false,
+                Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => true,
+            };
+            let changed = self.look();
+            if !changed.is_empty() {
+                notify(Notice::Changed(changed));
+            }
+            if is_last {
+                return;
+            }
+        }
+    }
+
+    fn look(&mut self) -> BTreeSet<PathBuf> {
+        let mut before = std::mem::take(&mut self.seen);
+        let mut changed = BTreeSet::new();
+        for (path, stamp) in list(&self.targets).collect::<BTreeMap<_, _>>() {
+            let recent = match before.remove(&path).filter(|seen| seen.stamp == stamp) {
+                Some(Seen { recent: None, .. }) => None,
+                Some(Seen { recent: Some((content, since)), .. }) if hash(&path) == Some(content) => {
+                    (since.elapsed() < CLOCK_TICK).then_some((content, since))
+                }
+                _ => {
+                    changed.insert(path.clone());
+                    hash(&path).zip(Some(Instant::now()))
+                }
+            };
+            self.seen.insert(path, Seen { stamp, recent });
+        }
+        changed.extend(before.into_keys());
+        changed
+    }
+}
+
+fn list(targets: &Targets) -> impl Iterator<Item = (PathBuf, Stamp)> {
+    let paths = targets.walk().map(walkdir::DirEntry::into_path).chain(targets.entries.iter().cloned());
+    paths.filter_map(|path| fs::metadata(&path).ok().map(|metadata| (path, Stamp::of(&metadata))))
+}
+
+impl Stamp {
+    fn of(metadata: &Metadata) -> Self {
+        if !metadata.is_file() {
+            return Self { length: 0, modified: None, status_changed: (0, 0) };
+        }
+        #[cfg(unix)]
+        let status_changed = {
+            use std::os::unix::fs::MetadataExt;
+            (metadata.ctime(), metadata.ctime_nsec())
+        };
+        #[cfg(not(unix))]
+        let status_changed = (0, 0);
+        Self { length: metadata.len(), modified: metadata.modified().ok(), status_changed }
+    }
+}
+
+fn hash(path: &Path) -> Option<blake3::Hash> {
+    // Opening a named pipe would wait for ever.
+    let file = path.is_file().then(|| File::open(path).ok())??;
+    Some(blake3::Hasher::new().update_reader(file).ok()?.finalize())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_second_save_within_one_tick_of_a_coarse_clock_is_seen() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("a_height.r16");
+        fs::write(&file, "one").unwrap();
+        let mut poller = Poller::new(&Targets { trees: vec![folder.path().into()], ..Targets::default() });
+        assert!(poller.look().is_empty());
+
+        fs::write(&file, "two").unwrap();
+        // As on a drive where the stamp did not move.
+        poller.seen.get_mut(&file).unwrap().stamp = Stamp::of(&fs::metadata(&file).unwrap());
+        assert_eq!(poller.look(), BTreeSet::from([file]));
+        assert!(poller.look().is_empty());
+    }
+}
