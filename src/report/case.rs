@@ -1,0 +1,173 @@
+//! What came of one case.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::folder::View;
+use crate::diagnostic::Diagnostic;
+use crate::scenario::{Case, CaseId, Expectation, Metrics};
+use crate::snapshot::Outcome;
+
+/// In the order that reports list them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Error,
+    Fail,
+    New,
+    Pass,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Fail => "fail",
+            Self::New => "new",
+            Self::Pass => "pass",
+        }
+    }
+}
+
+/// One entry of `test --json`. A scenario that cannot be read gives one, with an empty `name`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CaseResult {
+    #[serde(flatten)]
+    pub id: CaseId,
+    pub status: Status,
+    pub metrics: Metrics,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub material: Option<String>,
+    /// The name of its `[cases.NAME]` table.
+    #[serde(rename = "case", skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub sweep: BTreeMap<String, serde_json::Value>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Check>,
+    /// `None`: the case has `snapshot = false`, or an error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snapshot: Option<Outcome>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// A diagnostic as it is printed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// Paths from the report's folder, where there is one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub pictures: BTreeMap<View, String>,
+}
+
+/// An expectation, and how it came out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    #[serde(flatten)]
+    pub expectation: Expectation,
+    /// `None`: the render gave no number, which meets no expectation.
+    pub value: Option<f64>,
+    pub met: bool,
+    /// The reason that the material gives for being excused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waived: Option<String>,
+}
+
+impl Check {
+    pub fn fails(&self) -> bool {
+        !self.met && self.waived.is_none()
+    }
+
+    /// "miss_rate is 0.612, which is 0.112 over the limit of 0.5"
+    fn shortfall(&self) -> String {
+        let Expectation { metric, min, max } = self.expectation;
+        let Some(value) = self.value else {
+            return format!("{metric} could not be measured: is the surface in view?");
+        };
+        let (side, limit) = match min {
+            Some(min) if value < min => ("under the minimum", min),
+            _ => ("over the limit", max.unwrap_or(value)),
+        };
+        format!("{metric} is {}, which is {} {side} of {limit}", figure(value), figure((value - limit).abs()))
+    }
+}
+
+impl CaseResult {
+    /// A case that was rendered. Its status follows from `checks` and `snapshot`.
+    pub fn judged(case: &Case, metrics: Metrics, checks: Vec<Check>, snapshot: Option<Outcome>) -> Self {
+        let status = match &snapshot {
+            _ if checks.iter().any(Check::fails) => Status::Fail,
+            None | Some(Outcome::Matches(_)) => Status::Pass,
+            Some(Outcome::Missing) => Status::New,
+            Some(_) => Status::Fail,
+        };
+        Self { status, metrics, checks, snapshot, ..Self::about(case) }
+    }
+
+    /// A case that could not be rendered.
+    pub fn failed(case: &Case, error: &Diagnostic) -> Self {
+        Self::about(case).with_error(error)
+    }
+
+    /// Stands for all the cases of a scenario that could not be read.
+    pub fn unreadable(scenario: &str, error: &Diagnostic) -> Self {
+        Self::blank(CaseId { scenario: scenario.into(), name: String::new() }).with_error(error)
+    }
+
+    pub fn with_error(self, error: &Diagnostic) -> Self {
+        Self { status: Status::Error, error: Some(error.to_string()), ..self }
+    }
+
+    fn about(case: &Case) -> Self {
+        Self {
+            material: Some(case.scene.material.clone()),
+            variant: case.variant.clone(),
+            sweep: case.sweep.clone(),
+            ..Self::blank(case.id.clone())
+        }
+    }
+
+    fn blank(id: CaseId) -> Self {
+        Self {
+            id,
+            status: Status::Error,
+            metrics: Metrics::new(),
+            material: None,
+            variant: None,
+            sweep: BTreeMap::new(),
+            checks: Vec::new(),
+            snapshot: None,
+            notes: Vec::new(),
+            error: None,
+            pictures: BTreeMap::new(),
+        }
+    }
+
+    /// Its render is one that `accept` would take.
+    pub fn awaits_decision(&self) -> bool {
+        self.snapshot.as_ref().is_some_and(Outcome::awaits_decision)
+    }
+
+    /// Why it does not pass, a line each. They hold users' text as it is.
+    pub fn reasons(&self) -> Vec<String> {
+        let error = self.error.iter().flat_map(|error| error.lines()).map(String::from);
+        let checks = self.checks.iter().filter(|check| check.fails()).map(Check::shortfall);
+        error.chain(checks).chain(self.snapshot.iter().flat_map(Outcome::reasons)).collect()
+    }
+
+    /// What is worth knowing even if it passes: the renderer's notes, and waivers that took effect.
+    pub fn remarks(&self) -> Vec<String> {
+        let waivers = self.checks.iter().filter(|check| !check.met).filter_map(|check| {
+            Some(format!("{}; waived: {}", check.shortfall(), check.waived.as_ref()?))
+        });
+        self.notes.iter().cloned().chain(waivers).collect()
+    }
+}
+
+/// `value` to three significant digits, or to a whole number if it has more.
+pub fn figure(value: f64) -> String {
+    if value == 0.0 {
+        return "0".into();
+    }
+    let decimals = (2.0 - value.abs().log10().floor()).clamp(0.0, 9.0) as usize;
+    format!("{value:.decimals$}")
+}

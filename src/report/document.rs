@@ -1,0 +1,152 @@
+//! The whole of a run: what `test --json` prints, and a report folder's `report.json`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::changes::Change;
+use super::{CaseResult, Status};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::lint::{Finding, Severity};
+use crate::shard::Shard;
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    version: u32,
+    /// Empty if nothing was rendered.
+    pub adapter: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Share>,
+    /// Shards that a merge did not find. Each is among the `errors` too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing_shards: Vec<Shard>,
+    pub cases: Vec<CaseResult>,
+    /// Each scenario's description.
+    pub scenarios: BTreeMap<String, String>,
+    /// From `nightly`, every material; from `test`, those that could not be baked.
+    pub materials: Vec<MaterialResult>,
+    /// What went wrong outside any one case or material: an atlas, an export, a missing shard.
+    pub errors: Vec<String>,
+    /// What differs from the nightly run before this one, if there was one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Vec<Change>>,
+}
+
+/// Which part of which work a report covers.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Share {
+    #[serde(flatten)]
+    pub shard: Shard,
+    /// A hash of the names in the whole work, the same in every shard of it.
+    pub of: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MaterialResult {
+    pub name: String,
+    /// As in `bake --json`.
+    pub status: String,
+    pub error: Option<String>,
+    pub source_hash: Option<String>,
+    pub settings_hash: Option<String>,
+    pub findings: Vec<Finding>,
+}
+
+impl MaterialResult {
+    /// Why it fails the run, a line each.
+    pub fn reasons(&self) -> Vec<String> {
+        match &self.error {
+            // Lint could not read it either, and would only say so again.
+            Some(error) => error.lines().map(String::from).collect(),
+            None => self.findings_of(Severity::Error).collect(),
+        }
+    }
+
+    pub fn findings_of(&self, severity: Severity) -> impl Iterator<Item = String> {
+        let findings = self.findings.iter().filter(move |finding| finding.severity == severity);
+        findings.map(|finding| format!("{}: {}", finding.rule, finding.message))
+    }
+}
+
+impl Default for Report {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            adapter: String::new(),
+            shard: None,
+            missing_shards: Vec::new(),
+            cases: Vec::new(),
+            scenarios: BTreeMap::new(),
+            materials: Vec::new(),
+            errors: Vec::new(),
+            changes: None,
+        }
+    }
+}
+
+impl Report {
+    pub fn read(path: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: u32,
+        }
+        let bytes = std::fs::read(path).map_err(|error| Diagnostic::io("read", path, error))?;
+        let malformed = |error: serde_json::Error| {
+            Diagnostic::new(format!("this is not a relievo report: {error}"))
+                .in_file(path)
+                .with_help("reports come from `relievo test --report DIR` and `relievo nightly`")
+        };
+        let Header { version } = serde_json::from_slice(&bytes).map_err(malformed)?;
+        if version > VERSION {
+            return Err(Diagnostic::new(format!(
+                "this report has format version {version}, and this relievo knows only up to {VERSION}"
+            ))
+            .in_file(path)
+            .with_help("upgrade relievo"));
+        }
+        serde_json::from_slice(&bytes).map_err(malformed)
+    }
+
+    pub fn passed(&self) -> bool {
+        self.errors.is_empty()
+            && self.cases.iter().all(|case| case.status == Status::Pass)
+            && self.materials.iter().all(|material| material.reasons().is_empty())
+    }
+
+    /// "34 cases: 1 failed, 33 passed"
+    pub fn tally(&self) -> String {
+        let words =
+            [(Status::Error, "in error"), (Status::Fail, "failed"), (Status::New, "new"), (Status::Pass, "passed")];
+        let parts = words.into_iter().filter_map(|(status, word)| {
+            let number = self.cases.iter().filter(|case| case.status == status).count();
+            (number > 0).then(|| format!("{number} {word}"))
+        });
+        let mut tally = count(self.cases.len(), "case");
+        if !self.cases.is_empty() {
+            tally += &format!(": {}", parts.collect::<Vec<_>>().join(", "));
+        }
+        let failed = self.materials.iter().filter(|material| !material.reasons().is_empty()).count();
+        if failed > 0 {
+            tally += &format!("; {} failed", count(failed, "material"));
+        }
+        if !self.errors.is_empty() {
+            tally += &format!("; {}", count(self.errors.len(), "other error"));
+        }
+        tally
+    }
+
+    /// Cases in their own order, but errors first, then failures, then new ones.
+    pub fn failures_first(&self) -> Vec<&CaseResult> {
+        let mut cases: Vec<_> = self.cases.iter().collect();
+        cases.sort_by_key(|case| case.status);
+        cases
+    }
+}
+
+/// "1 case", "2 cases".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

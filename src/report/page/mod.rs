@@ -1,0 +1,97 @@
+//! The report as one web page that works from disk. Users' text reaches it escaped, or as JSON that the
+//! script puts into text nodes.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde::Serialize;
+use serde_json::json;
+
+use super::{CaseResult, MaterialResult, Report, count};
+use crate::lint::Severity;
+
+const STYLE: &str = include_str!("style.css");
+const SCRIPT: &str =
+    concat!(include_str!("dom.js"), include_str!("plot.js"), include_str!("viewer.js"), include_str!("cases.js"));
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    #[serde(flatten)]
+    case: &'a CaseResult,
+    reasons: Vec<String>,
+    remarks: Vec<String>,
+}
+
+pub fn render(report: &Report) -> String {
+    let entry = |case| Entry { case, reasons: case.reasons(), remarks: case.remarks() };
+    let cases: Vec<_> = report.failures_first().into_iter().map(entry).collect();
+    // With no `<` in it, nothing in the data can close its script element.
+    let data = json!({ "cases": cases, "scenarios": report.scenarios }).to_string().replace('<', "\\u003c");
+    let verdict = if report.passed() { "pass" } else { "fail" };
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { "relievo: " (report.tally()) }
+                style { (PreEscaped(STYLE)) }
+            }
+            body {
+                header {
+                    h1 { "relievo" }
+                    span class={ "status " (verdict) } { (verdict) }
+                    span #tally { (report.tally()) }
+                    span .quiet { (report.adapter) }
+                }
+                (notices(report))
+                main {
+                    nav aria-label="Cases" {
+                        input #filter type="search" placeholder="Filter by name or status  ( / )" aria-label="Filter";
+                        div .bar {
+                            label { input #failures type="checkbox"; " Failures only" }
+                            span #shown .quiet {}
+                        }
+                        div #list {}
+                    }
+                    article #detail { noscript { "This page needs JavaScript. report.json holds the same results." } }
+                }
+                script #data type="application/json" { (PreEscaped(data)) }
+                script { (PreEscaped(SCRIPT)) }
+            }
+        }
+    };
+    page.into_string()
+}
+
+/// Everything that is not a case.
+fn notices(report: &Report) -> Markup {
+    let fails = |material: &MaterialResult| !material.reasons().is_empty();
+    let mut materials: Vec<_> =
+        report.materials.iter().filter(|material| fails(material) || !material.findings.is_empty()).collect();
+    materials.sort_by_key(|material| (!fails(material), material.findings_of(Severity::Warning).count() == 0));
+    let failed = materials.iter().filter(|material| fails(material)).count();
+    html! {
+        section #notices {
+            @for error in &report.errors { p .reason { (error) } }
+            @if let Some(changes) = &report.changes {
+                details #changes {
+                    summary { "Since the last run: " (count(changes.len(), "change")) }
+                    ul { @for change in changes { li { (change) } } }
+                }
+            }
+            @if !report.materials.is_empty() {
+                details #materials open[failed > 0] {
+                    summary {
+                        (count(report.materials.len(), "material")) ": " (failed) " failed, "
+                        (materials.len() - failed) " with warnings or notes"
+                    }
+                    @for material in materials {
+                        h3 { (material.name) }
+                        @for reason in material.reasons() { p .reason { (reason) } }
+                        @for warning in material.findings_of(Severity::Warning) { p .remark { (warning) } }
+                        @for note in material.findings_of(Severity::Note) { p .quiet { (note) } }
+                    }
+                }
+            }
+        }
+    }
+}

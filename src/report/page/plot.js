@@ -1,0 +1,97 @@
+
+const PLOT = { width: 300, height: 170, left: 46, right: 14, top: 12, bottom: 36 };
+const SERIES_COLOURS = ["#58a6ff", "#f0883e", "#bc8cff", "#39c5cf", "#db61a2", "#d2c057"];
+const MOST_TICKS = 8;
+
+/**
+ * The axes along which `entry` has neighbours: each key of its sweep, with a line for each named case;
+ * or, with no sweep, the named cases themselves. All else is held at this entry's values.
+ */
+function sweepsOf(entry, cases) {
+  const keys = Object.keys(entry.sweep ?? {});
+  const kin = cases.filter((other) => other.scenario === entry.scenario && other.status !== "error");
+  const sameMaterial = kin.filter((other) => other.material === entry.material);
+  const agrees = (other, free) => keys.every((key) => key === free || spell(other.sweep?.[key]) === spell(entry.sweep[key]));
+  const sweeps = keys.map((key) => ({
+    key,
+    members: sameMaterial.filter((other) => agrees(other, key)),
+    at: (other) => other.sweep[key],
+    series: (other) => other.case ?? "",
+  }));
+  if (keys.length === 0) {
+    sweeps.push({ key: "case", members: sameMaterial, at: (other) => other.case, series: () => "" });
+  }
+  sweeps.push({
+    key: "material",
+    members: kin.filter((other) => other.case === entry.case && agrees(other)),
+    at: (other) => other.material,
+    series: () => "",
+  });
+  return sweeps.filter(({ members, at }) => new Set(members.map((other) => spell(at(other)))).size > 1);
+}
+
+/** Numbers lie to scale; anything else is spaced evenly. */
+function horizontalScale(values) {
+  const isNumeric = values.every((value) => typeof value === "number");
+  const labels = [...new Set(values.map(spell))].sort((a, b) => (isNumeric ? a - b : a.localeCompare(b)));
+  const ranks = new Map(labels.map((label, index) => [label, isNumeric ? Number(label) : index]));
+  const margin = isNumeric ? 0 : 0.4;
+  const [low, high] = [ranks.get(labels[0]) - margin, ranks.get(labels.at(-1)) + margin];
+  const span = PLOT.width - PLOT.left - PLOT.right;
+  const x = (value) => PLOT.left + (span * (ranks.get(spell(value)) - low)) / (high - low || 1);
+  return { x, isNumeric, labels };
+}
+
+function plot(entry, metric, { key, members, at, series }, select) {
+  const points = members.filter((other) => metric in other.metrics);
+  const { x, isNumeric, labels } = horizontalScale(points.map(at));
+  const checks = (entry.checks ?? []).filter((check) => check.metric === metric);
+  const limits = checks.flatMap((check) => [check.min, check.max]).filter((limit) => limit !== undefined);
+  const top = Math.max(...points.map((other) => other.metrics[metric]), ...limits) || 1;
+  const floor = PLOT.height - PLOT.bottom;
+  const y = (value) => floor - ((floor - PLOT.top) * value) / top;
+  const rule = (value, kind) =>
+    element("line", { x1: PLOT.left, x2: PLOT.width - PLOT.right, y1: y(value), y2: y(value), class: kind });
+  const label = (text, left, baseline, anchor) => element("text", { x: left, y: baseline, "text-anchor": anchor }, text);
+
+  const names = [...new Set(points.map(series))].sort();
+  const colour = (name) => SERIES_COLOURS[names.indexOf(name) % SERIES_COLOURS.length];
+  const lines = names.map((name) => {
+    const own = points.filter((other) => series(other) === name).sort((a, b) => x(at(a)) - x(at(b)));
+    const place = (other) => ({ cx: x(at(other)), cy: y(other.metrics[metric]) });
+    const dot = (other) =>
+      element(
+        "circle",
+        { ...place(other), r: other === entry ? 5 : 3, class: other.status, onclick: () => select(other) },
+        element("title", {}, `${other.name}: ${figure(other.metrics[metric])}`),
+      );
+    const path = own.map((other) => Object.values(place(other)).join()).join(" ");
+    return element("g", { color: colour(name) }, isNumeric && element("polyline", { points: path }), own.map(dot));
+  });
+
+  const step = Math.ceil(labels.length / MOST_TICKS);
+  const ticks = labels.filter((_, index) => index % step === 0);
+  const room = Math.floor(44 / ticks.length);
+  const clip = (text) => (text.length > room ? `${text.slice(0, room - 1)}…` : text);
+  return element(
+    "figure",
+    { class: "plot" },
+    element("figcaption", {}, metric, names.map((name) => name && element("span", { style: `color:${colour(name)}` }, name))),
+    element(
+      "svg",
+      { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": `${metric} along ${key}` },
+      [0, top / 2, top].flatMap((value) => [rule(value, "grid"), label(figure(value), PLOT.left - 8, y(value) + 3, "end")]),
+      limits.map((limit) => rule(limit, "limit")),
+      ticks.map((tick) => label(clip(tick), x(tick), floor + 16, "middle")),
+      label(key, (PLOT.left + PLOT.width) / 2, PLOT.height - 4, "middle"),
+      lines,
+    ),
+  );
+}
+
+/** A plot of every metric along every axis; those that the entry has limits on come first. */
+function plots(entry, cases, select) {
+  const isChecked = (metric) => (entry.checks ?? []).some((check) => check.metric === metric);
+  const metrics = Object.keys(entry.metrics).sort((a, b) => isChecked(b) - isChecked(a));
+  return sweepsOf(entry, cases).flatMap((sweep) => metrics.map((metric) => plot(entry, metric, sweep, select)));
+}

@@ -1,0 +1,191 @@
+//! From one merged table to its cases: variants × sweep × materials.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde_json::Value;
+
+use super::name::{case_name, spell};
+use super::schema::{Judging, SCHEMA};
+use super::tree::{Fault, Node, deserialize, find, leaves, merge, nest, take};
+use super::validate::validate;
+use super::{Case, CaseId, Scene};
+use crate::project::Pattern;
+use crate::text::nearest;
+
+const MOST_CASES: usize = 10_000;
+
+/// One key of the sweep.
+struct Axis<'n, 'a> {
+    key: String,
+    list: &'n Node<'a>,
+    values: &'n [Node<'a>],
+}
+
+/// The scene's table for one variant and one choice from each axis.
+struct Combination<'a> {
+    table: Node<'a>,
+    variant: Option<String>,
+    sweep: BTreeMap<String, Value>,
+    /// Where the last thing that sets it apart was written.
+    at: usize,
+}
+
+/// `base` has lost the keys that are about the whole file. `materials` holds every name in the project.
+pub fn expand(
+    scenario: &str,
+    base: &Node,
+    variants: Option<&Node>,
+    sweep: Option<&Node>,
+    materials: &[&str],
+) -> Result<Vec<Case>, Fault> {
+    let axes = sweep.map_or(Ok(Vec::new()), axes)?;
+    let variants: Vec<_> = match variants.and_then(|node| node.get_ref().as_table()) {
+        Some(table) if !table.is_empty() => table.iter().map(Some).collect(),
+        _ => vec![None],
+    };
+    let per_variant = axes.iter().fold(1, |count: usize, axis| count.saturating_mul(axis.values.len()));
+    if per_variant.saturating_mul(variants.len()) > MOST_CASES {
+        return Err(too_many(sweep.unwrap_or(base)));
+    }
+
+    let mut cases = Vec::new();
+    let mut names = HashSet::new();
+    for variant in variants {
+        let mut table = base.clone();
+        if let Some((name, keys)) = variant {
+            if let Some((axis, node)) = axes.iter().find_map(|axis| Some((axis, find(keys, &axis.key).ok()?))) {
+                return Err(Fault::new(node, format!("`{}` is set in the case `{name}` and swept too", axis.key))
+                    .with_help("keep one of the two"));
+            }
+            merge(&mut table, keys.clone())?;
+        }
+        for index in 0..per_variant {
+            let mut combination = Combination {
+                table: table.clone(),
+                variant: variant.map(|(name, _)| name.to_string()),
+                sweep: BTreeMap::new(),
+                at: variant.map_or(0, |(name, _)| name.span().start),
+            };
+            combination.choose(&axes, index)?;
+            let at = combination.at;
+            for case in combination.cases(scenario, materials, MOST_CASES - cases.len())? {
+                // Folded, because Windows and macOS would keep both snapshots in one file.
+                if !names.insert(case.id.name.to_lowercase()) {
+                    let twice = Fault::new(base, format!("two cases would be named `{}`", case.id.name));
+                    return Err(Fault { at, ..twice }.with_help("remove the value or case that is there twice"));
+                }
+                cases.push(case);
+            }
+        }
+    }
+    Ok(cases)
+}
+
+fn axes<'n, 'a>(sweep: &'n Node<'a>) -> Result<Vec<Axis<'n, 'a>>, Fault> {
+    let axis = |(key, list): (String, &'n Node<'a>)| match list.get_ref().as_array() {
+        Some(values) if !values.is_empty() => Ok(Axis { key, list, values }),
+        _ => Err(Fault::new(list, format!("the sweep of `{key}` must be a list of at least one value"))),
+    };
+    leaves(sweep).into_iter().map(axis).collect()
+}
+
+impl<'a> Combination<'a> {
+    /// Applies the `index`th choice of values. The last axis turns fastest.
+    fn choose(&mut self, axes: &[Axis<'_, 'a>], index: usize) -> Result<(), Fault> {
+        let mut stride: usize = axes.iter().map(|axis| axis.values.len()).product();
+        for axis in axes {
+            stride /= axis.values.len();
+            let choice = index / stride % axis.values.len();
+            let value = &axis.values[choice];
+            let path: Vec<_> = axis.key.split('.').collect();
+            merge(&mut self.table, nest(axis.list, &path, value.clone()))?;
+            self.sweep.insert(axis.key.clone(), deserialize(value.clone())?);
+            if choice > 0 {
+                self.at = value.span().start;
+            }
+        }
+        Ok(())
+    }
+
+    /// One case for each material, and no more than `room`.
+    fn cases(mut self, scenario: &str, materials: &[&str], room: usize) -> Result<Vec<Case>, Fault> {
+        validate(&self.table, &SCHEMA["$defs"]["Case"], &SCHEMA)?;
+        let judging: Judging = deserialize(self.table.clone())?;
+        for key in Judging::KEYS {
+            take(&mut self.table, key);
+        }
+        let scene: Scene = deserialize(self.table.clone())?;
+        let place = |key: &str| find(&self.table, key).unwrap_or_else(|holder| holder);
+        scene.check().map_err(|(key, error)| Fault { at: place(&key).span().start, error })?;
+        if let Some(metric) = judging.metrics.iter().find(|&&metric| !scene.produces(metric)) {
+            return Err(Fault::new(place("metrics"), format!("this scene cannot produce `{metric}`")));
+        }
+
+        let mut keys = BTreeMap::new();
+        flatten(String::new(), &deserialize(self.table.clone())?, &mut keys);
+        for name in scene.materials() {
+            if name != scene.material && !materials.contains(&name) {
+                let key = keys.iter().find(|(_, value)| *value == name).map_or("", |(key, _)| key);
+                return Err(no_material(place(key), name, materials));
+            }
+        }
+        let chosen = matching(place("material"), &scene.material, materials)?;
+        if chosen.len() > room {
+            return Err(too_many(place("material")));
+        }
+        let per_material = self.sweep.remove("material").is_some() || chosen != [scene.material.as_str()];
+        let case = |material: &str| {
+            let mut keys = keys.clone();
+            keys.insert("material".into(), material.into());
+            let name = case_name(per_material.then_some(material), self.variant.as_deref(), &self.sweep);
+            Case {
+                id: CaseId { scenario: scenario.into(), name },
+                scene: Scene { material: material.into(), ..scene.clone() },
+                variant: self.variant.clone(),
+                sweep: self.sweep.clone(),
+                per_material,
+                keys,
+                snapshot: judging.snapshot.then_some(judging.compare),
+                expectations: Vec::new(),
+                metrics: judging.metrics.clone(),
+            }
+        };
+        Ok(chosen.into_iter().map(case).collect())
+    }
+}
+
+fn matching<'m>(place: &Node, pattern: &str, materials: &[&'m str]) -> Result<Vec<&'m str>, Fault> {
+    if let Ok(index) = materials.binary_search(&pattern) {
+        return Ok(vec![materials[index]]);
+    }
+    let glob = Pattern::new(pattern).map_err(|error| Fault { at: place.span().start, error })?;
+    let found: Vec<_> = materials.iter().copied().filter(|name| glob.matches(name)).collect();
+    if found.is_empty() { Err(no_material(place, pattern, materials)) } else { Ok(found) }
+}
+
+/// Each value under `value` as text, by dotted key. A list of plain values counts as one.
+fn flatten(key: String, value: &Value, keys: &mut BTreeMap<String, String>) {
+    let within = |part: &dyn std::fmt::Display| if key.is_empty() { part.to_string() } else { format!("{key}.{part}") };
+    match value {
+        Value::Object(table) if !table.is_empty() => {
+            table.iter().for_each(|(name, value)| flatten(within(name), value, keys));
+        }
+        Value::Array(items) if items.iter().any(Value::is_object) => {
+            items.iter().enumerate().for_each(|(index, value)| flatten(within(&index), value, keys));
+        }
+        _ => drop(keys.insert(key, spell(value))),
+    }
+}
+
+fn no_material(place: &Node, pattern: &str, materials: &[&str]) -> Fault {
+    let fault = Fault::new(place, format!("no material matches `{pattern}`"));
+    fault.with_help(match nearest(pattern, materials.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`? `relievo bake` lists the materials"),
+        None => "the assets folder holds no material".into(),
+    })
+}
+
+fn too_many(place: &Node) -> Fault {
+    Fault::new(place, "this scenario has over 10,000 cases")
+        .with_help("sweep fewer values, narrow the glob, or split it into several files")
+}

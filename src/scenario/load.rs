@@ -1,0 +1,129 @@
+//! Finds a project's scenario files and reads them.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::{IntoParallelIterator, ParallelIterator};
+use unicode_normalization::UnicodeNormalization;
+use walkdir::WalkDir;
+
+use super::document::Document;
+use super::expand::expand;
+use super::schema::SCHEMA;
+use super::tree::{Fault, deserialize, take};
+use super::validate::validate;
+use super::{Case, expect};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::project::{Catalog, Project};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scenario {
+    /// The file's path from the scenarios folder, with `/` and without `.toml`.
+    pub name: String,
+    pub description: String,
+    pub file: PathBuf,
+    pub cases: Vec<Case>,
+}
+
+/// Every scenario of the project, sorted by name. One that is broken does not affect the others.
+pub fn load_all(project: &Project, catalog: &Catalog) -> Vec<(String, Result<Scenario>)> {
+    load_matching(project, catalog, &[])
+}
+
+/// What `filters` select; with no filter, everything. A filter is part of a scenario's name, or a
+/// scenario's whole name, a slash, and part of a case's name.
+pub fn load_matching(project: &Project, catalog: &Catalog, filters: &[String]) -> Vec<(String, Result<Scenario>)> {
+    let materials = material_names(catalog);
+    let select = |(name, path): (String, Result<PathBuf>)| {
+        let is_whole = filters.is_empty() || filters.iter().any(|filter| name.contains(filter.as_str()));
+        let parts: Vec<_> = filters.iter().filter_map(|filter| filter.strip_prefix(&name)?.strip_prefix('/')).collect();
+        if !is_whole && parts.is_empty() {
+            return None;
+        }
+        let mut scenario = path.and_then(|path| read(&name, &path, &materials));
+        if let Ok(Scenario { cases, .. }) = &mut scenario {
+            cases.retain(|case| is_whole || parts.iter().any(|part| case.id.name.contains(part)));
+            cases.first()?;
+        }
+        Some((name, scenario))
+    };
+    find_files(&project.scenarios).into_par_iter().filter_map(select).collect()
+}
+
+/// A scenario file from anywhere, named as `load_all` would name it if it is one of the project's.
+pub fn load(project: &Project, catalog: &Catalog, path: &Path) -> Result<Scenario> {
+    let inside = dunce::canonicalize(path).ok().zip(dunce::canonicalize(&project.scenarios).ok());
+    let relative = inside.as_ref().and_then(|(path, folder)| path.strip_prefix(folder).ok());
+    let name = name_of(relative.unwrap_or(Path::new(path.file_name().unwrap_or_default())));
+    read(&name, path, &material_names(catalog))
+}
+
+/// Broken materials count, so that their cases fail by name and keep their snapshots.
+fn material_names(catalog: &Catalog) -> Vec<&str> {
+    let sound = catalog.materials.iter().map(|material| material.name.as_str());
+    let mut names: Vec<_> = sound.chain(catalog.broken.iter().map(|(name, _)| name.as_str())).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+/// Names that start with `_` are there to be extended, and those with `.` belong to editors.
+fn find_files(folder: &Path) -> Vec<(String, Result<PathBuf>)> {
+    if !folder.exists() {
+        return Vec::new();
+    }
+    let is_skipped = |path: &Path| {
+        path != folder && path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(['_', '.']))
+    };
+    let name = |path: &Path| name_of(path.strip_prefix(folder).unwrap_or(path));
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(|entry| !is_skipped(entry.path())) {
+        match entry {
+            Ok(entry) => {
+                let is_toml = entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
+                if is_toml && entry.file_type().is_file() {
+                    files.push((name(entry.path()), Ok(entry.into_path())));
+                }
+            }
+            Err(error) => {
+                let path = error.path().unwrap_or(folder);
+                if !is_skipped(path) {
+                    files.push((name(path), Err(Diagnostic::io("read", path, &error))));
+                }
+            }
+        }
+    }
+    files.sort_by(|a, b| a.0.cmp(&b.0));
+    let mut folded = HashSet::new();
+    for (name, file) in &mut files {
+        if let (false, Ok(path)) = (folded.insert(name.to_lowercase()), &file) {
+            *file = Err(Diagnostic::new("another scenario's name differs from this one by letter case alone")
+                .in_file(path)
+                .with_help("rename one: on Windows and macOS they would share their snapshots"));
+        }
+    }
+    files
+}
+
+fn name_of(relative: &Path) -> String {
+    let parts: Vec<_> = relative.with_extension("").iter().map(|part| part.to_string_lossy().into_owned()).collect();
+    parts.join("/").nfc().collect()
+}
+
+/// `materials` is sorted.
+pub(super) fn read(name: &str, path: &Path, materials: &[&str]) -> Result<Scenario> {
+    let document = Document::read(path)?;
+    let interpret = || -> Result<Scenario, Fault> {
+        let mut base = document.merged()?;
+        validate(&base, &SCHEMA, &SCHEMA)?;
+        let [description, _, variants, sweep, expectations] =
+            ["description", "extends", "cases", "sweep", "expect"].map(|key| take(&mut base, key));
+        let mut cases = expand(name, &base, variants.as_ref(), sweep.as_ref(), materials)?;
+        for table in expectations.iter().filter_map(|list| list.get_ref().as_array()).flatten() {
+            expect::assign(table, &mut cases)?;
+        }
+        let description = description.map(deserialize).transpose()?.unwrap_or_default();
+        Ok(Scenario { name: name.into(), description, file: path.into(), cases })
+    };
+    interpret().map_err(|fault| document.locate(fault))
+}

@@ -1,0 +1,119 @@
+//! The snapshots folder: `SCENARIO/CASE.png` is accepted, and `.pending/SCENARIO/CASE.png` awaits a decision.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
+use walkdir::WalkDir;
+
+use super::file::refuse_newer;
+use super::{Effort, Provenance, Snapshot, write_png};
+use crate::atomic;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plane::Picture;
+use crate::scenario::CaseId;
+
+const PENDING: &str = ".pending";
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    accepted: PathBuf,
+    pending: PathBuf,
+}
+
+impl Store {
+    pub fn new(snapshots: &Path) -> Self {
+        Self { accepted: snapshots.into(), pending: snapshots.join(PENDING) }
+    }
+
+    pub fn accepted_path(&self, case: &CaseId) -> PathBuf {
+        self.accepted.join(case.file("png"))
+    }
+
+    pub fn pending_path(&self, case: &CaseId) -> PathBuf {
+        self.pending.join(case.file("png"))
+    }
+
+    pub fn accepted(&self, case: &CaseId) -> Result<Option<Snapshot>> {
+        Snapshot::read(&self.accepted_path(case))
+    }
+
+    pub fn pending(&self, case: &CaseId) -> Result<Option<Snapshot>> {
+        Snapshot::read(&self.pending_path(case))
+    }
+
+    pub fn has_pending(&self, case: &CaseId) -> bool {
+        self.pending_path(case).is_file()
+    }
+
+    /// Keeps a render until it is accepted or rejected, out of git's sight.
+    pub fn propose(&self, case: &CaseId, picture: &Picture, provenance: &Provenance) -> Result<()> {
+        let ignore = self.pending.join(".gitignore");
+        if !ignore.exists() {
+            // Several threads get here at once, and on Windows the loser's rename can fail.
+            atomic::write(&ignore, b"*\n").or_else(|error| if ignore.exists() { Ok(()) } else { Err(error) })?;
+        }
+        write_png(&self.pending_path(case), picture, Some(provenance), Effort::Quick)
+    }
+
+    /// Makes the pending render the snapshot. `false` if there is none.
+    pub fn accept(&self, case: &CaseId) -> Result<bool> {
+        let Some(render) = self.pending(case)? else { return Ok(false) };
+        self.replace(case, &render)?;
+        Ok(true)
+    }
+
+    /// Makes `render` the snapshot, in place of any pending one.
+    pub fn replace(&self, case: &CaseId, render: &Snapshot) -> Result<()> {
+        let path = self.accepted_path(case);
+        refuse_newer(&path)?;
+        write_png(&path, &render.picture, render.provenance.as_ref(), Effort::Compact)?;
+        self.reject(case)
+    }
+
+    /// Drops the pending render, if there is one.
+    pub fn reject(&self, case: &CaseId) -> Result<()> {
+        remove_if_present(&self.pending_path(case))
+    }
+
+    /// Accepted and pending renders that belong to none of `cases`, sorted.
+    pub fn obsolete<'a>(&self, cases: impl IntoIterator<Item = &'a CaseId>) -> Vec<PathBuf> {
+        // On Windows and macOS a file whose name differs in case or in normal form is still in use.
+        let folded = |path: &Path| path.to_string_lossy().replace('\\', "/").to_lowercase().nfc().collect();
+        let used: HashSet<String> = cases.into_iter().map(|case| folded(&case.file("png"))).collect();
+        let mut obsolete = Vec::new();
+        for root in [&self.accepted, &self.pending] {
+            // Renders lie in a scenario's folder and are never hidden. Other files are the user's.
+            let entries = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| {
+                entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+            });
+            let files = entries.flatten().filter(|entry| entry.depth() > 1 && entry.file_type().is_file());
+            obsolete.extend(files.map(walkdir::DirEntry::into_path).filter(|path| {
+                path.extension().is_some_and(|extension| extension == "png")
+                    && path.strip_prefix(root).is_ok_and(|relative| !used.contains(&folded(relative)))
+            }));
+        }
+        obsolete
+    }
+
+    /// Removes a file that `obsolete` listed, and the folders that this leaves empty.
+    pub fn prune(&self, path: &Path) -> Result<()> {
+        refuse_newer(path)?;
+        remove_if_present(path)?;
+        for folder in path.ancestors().skip(1).take_while(|&folder| folder != self.accepted) {
+            if fs::remove_dir(folder).is_err() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn remove_if_present(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(Diagnostic::io("remove", path, error)),
+        _ => Ok(()),
+    }
+}
