@@ -1,0 +1,74 @@
+//! What is measured of a case.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub type Metrics = BTreeMap<Metric, f64>;
+
+/// A unit of hit distance is one level-0 texel, or the shorter side of the pixel's footprint where that is larger.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Metric {
+    /// Mean distance between the case's hit and the exact one, in texels or pixel footprints.
+    UvError,
+    /// Share of hits more than one texel or pixel footprint off.
+    MissRate,
+    /// Mean height fetches for a pixel.
+    Samples,
+    /// Mean distance between the UVs at which the height and another map are read, in tiles.
+    MapOffset,
+    /// Mean angle between the shading normals, in degrees.
+    NormalError,
+    /// Mean distance between the depth that the surface takes and the true one, in world units.
+    DepthError,
+    /// Share of covered pixels that show the wrong object, or none, in front.
+    OcclusionError,
+    /// Share shadowed that the reference lights.
+    FalseShadow,
+    /// Share lit that the reference shadows.
+    MissedShadow,
+    /// How far a surface point's texture slides over small camera moves, in texels or pixel footprints.
+    Swim,
+    /// Mean difference between the two shaded pictures, from 0 to 1.
+    ColorError,
+    /// How much more the height steps across a tile border than beside it, as a share of the relief.
+    SeamStep,
+    /// The widest crack that displacement opens in a mesh, in world units.
+    Gap,
+}
+
+impl Metric {
+    pub const ALL: [Self; 13] = [
+        Self::UvError,
+        Self::MissRate,
+        Self::Samples,
+        Self::MapOffset,
+        Self::NormalError,
+        Self::DepthError,
+        Self::OcclusionError,
+        Self::FalseShadow,
+        Self::MissedShadow,
+        Self::Swim,
+        Self::ColorError,
+        Self::SeamStep,
+        Self::Gap,
+    ];
+
+    /// What a case must have for this metric to exist; `None` where every case produces it.
+    pub fn requirement(self) -> Option<&'static str> {
+        match self {
+            Self::FalseShadow | Self::MissedShadow => Some("a [shadow] table or `surface.shadow_steps`"),
+            Self::Gap => Some("a surface with `technique = \"displace\"`"),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Metric {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

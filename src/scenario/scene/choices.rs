@@ -1,0 +1,150 @@
+//! The named choices of a surface.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Technique {
+    /// The normal map only.
+    Flat,
+    /// One fetch, then a shift.
+    Offset,
+    /// Equal layers, down to the first under the surface.
+    Steep,
+    /// Layers, then one interpolation.
+    Pom,
+    /// Layers, then bisection.
+    Relief,
+    /// Moves the vertices of a subdivided mesh.
+    Displace,
+    /// Solves the ray against every bilinear patch that it crosses.
+    Exact,
+    UnityStandard,
+    UnityHdrp,
+    Godot,
+    GodotDeep,
+    BevyOcclusion,
+    BevyRelief,
+    UnrealBumpOffset,
+    UnrealPom,
+}
+
+impl Technique {
+    pub const ALL: [Self; 15] = [
+        Self::Flat,
+        Self::Offset,
+        Self::Steep,
+        Self::Pom,
+        Self::Relief,
+        Self::Displace,
+        Self::Exact,
+        Self::UnityStandard,
+        Self::UnityHdrp,
+        Self::Godot,
+        Self::GodotDeep,
+        Self::BevyOcclusion,
+        Self::BevyRelief,
+        Self::UnrealBumpOffset,
+        Self::UnrealPom,
+    ];
+}
+
+impl fmt::Display for Technique {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// Trades depth for stability where the view grazes the surface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Guard {
+    /// Divides by `V.z`, which is right.
+    None,
+    /// Divides by `max(V.z, 0.2)`.
+    Clamp,
+    /// Divides by `V.z + 0.42`.
+    Bias,
+    NoDivision,
+    /// Limits the shift's length to `max_offset`.
+    Cap,
+    /// Scales by `clamp(5 V.z, 0, 1)`.
+    Ramp,
+    /// Scales by `sqrt(V.z)`.
+    Sqrt,
+    /// Scales by `smoothstep(0.15, 0.4, V.z)`.
+    Smoothstep,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum MipChoice {
+    /// From the derivatives of the mesh's UV, which is right.
+    Unshifted,
+    /// From the derivatives of the shifted UV, which jump at every edge.
+    Shifted,
+    /// Always `mip_level`.
+    Fixed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mistake {
+    None,
+    /// The height is imported with sRGB on.
+    SrgbHeight,
+    /// White is read as deep.
+    InvertedHeight,
+    /// The normal map is read in the other convention.
+    FlippedGreen,
+    /// The view vector is never taken into tangent space.
+    WorldSpaceView,
+    /// The tangent's sign is dropped, which shows on mirrored UVs.
+    IgnoredHandedness,
+    /// The normal map is read before the shift.
+    UnshiftedNormals,
+    /// Triplanar normals are all treated as the ground projection's.
+    UnswizzledNormals,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Alpha {
+    Opaque,
+    /// Cut away under `alpha_clip`. Writes depth.
+    Masked,
+    /// Blended. Writes no depth, so the depth offset is lost.
+    Translucent,
+}
+
+/// What a translucent surface does about its parallax.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum TranslucentPolicy {
+    KeepShift,
+    /// Falls back to a one-fetch offset.
+    Offset,
+    /// Becomes masked, and so keeps its depth offset.
+    Masked,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cull {
+    Back,
+    Front,
+    None,
+}
+
+/// Where the shading normals come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Normals {
+    /// The normal map, or the height where the material has none.
+    Map,
+    Height,
+    Mesh,
+}

@@ -1,0 +1,124 @@
+//! Everything that decides one case's picture. Doc comments here become the editor's tooltips, and the
+//! loader enforces the ranges that are declared for the schema.
+
+mod check;
+mod choices;
+mod displacement;
+mod maps;
+mod mesh;
+mod shading;
+mod stage;
+mod surface;
+
+pub use choices::{Alpha, Cull, Guard, MipChoice, Mistake, Normals, Technique, TranslucentPolicy};
+pub use displacement::{DisplacedNormals, Displacement, UvDisplacement, WorldOffset};
+pub use maps::{Filter, MapSampling, Maps, Scale};
+pub use mesh::{Mesh, Shape};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+pub use shading::{Detail, DetailAlbedo, Layer, NormalBlend, Projected, Triplanar};
+pub use stage::{Camera, Caster, Light, Reference, ReferenceRay, Shadow, View};
+pub use surface::Surface;
+
+use super::Metric;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Scene {
+    /// A material's name, or a glob that runs the scenario on every match.
+    pub material: String,
+    /// The picture's width and height, in pixels.
+    #[schemars(inner(range(min = 1, max = 4096)))]
+    pub size: [u32; 2],
+    /// What the picture shows. Metrics do not depend on it.
+    pub view: View,
+    /// sRGB, from 0 to 1.
+    #[schemars(inner(range(min = 0.0, max = 1.0)))]
+    pub background: [f64; 3],
+    pub mesh: Mesh,
+    pub camera: Camera,
+    pub light: Light,
+    pub surface: Surface,
+    /// Present: a shadow map is rendered, fitted to the view.
+    pub shadow: Option<Shadow>,
+    /// Further objects: props, and other instances of a material.
+    #[schemars(length(max = 64))]
+    pub objects: Vec<Object>,
+    pub reference: Reference,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self {
+            material: "*".into(),
+            size: [256, 256],
+            view: View::Shaded,
+            background: [0.11, 0.12, 0.15],
+            mesh: Mesh::default(),
+            camera: Camera::default(),
+            light: Light::default(),
+            surface: Surface::default(),
+            shadow: None,
+            objects: Vec::new(),
+            reference: Reference::default(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Object {
+    /// A material's name, or "same" for the case's own. Left out: a plain prop of `surface.color`.
+    pub material: Option<String>,
+    pub mesh: Mesh,
+    pub surface: Surface,
+}
+
+/// One object of a scene, the main one included.
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    pub material: Option<&'a str>,
+    pub mesh: &'a Mesh,
+    pub surface: &'a Surface,
+}
+
+impl Scene {
+    /// The main object, then the others.
+    pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        let main = Part { material: Some(&self.material), mesh: &self.mesh, surface: &self.surface };
+        std::iter::once(main).chain(self.objects.iter().map(|object| Part {
+            material:
+                object.material.as_deref().map(|name| if name == "same" { &self.material } else { name }),
+            mesh: &object.mesh,
+            surface: &object.surface,
+        }))
+    }
+
+    /// Everything under the assets folder that the picture depends on: names of materials, and paths of
+    /// files that are read directly.
+    pub fn assets(&self) -> impl Iterator<Item = &str> {
+        self.parts().flat_map(|part| {
+            [part.material, part.mesh.file.as_deref()]
+                .into_iter()
+                .flatten()
+                .chain(part.surface.borrowed_maps())
+        })
+    }
+
+    /// The atlases that the picture depends on.
+    pub fn atlases(&self) -> impl Iterator<Item = &str> {
+        self.parts().filter_map(|part| part.surface.atlas.as_deref())
+    }
+
+    pub fn produces(&self, metric: Metric) -> bool {
+        match metric {
+            Metric::FalseShadow | Metric::MissedShadow => self.has_shadows(),
+            Metric::Gap => self.parts().any(|part| part.surface.technique == Technique::Displace),
+            _ => true,
+        }
+    }
+
+    pub fn has_shadows(&self) -> bool {
+        self.shadow.is_some() || self.parts().any(|part| part.surface.shadow_steps > 0)
+    }
+}

@@ -1,0 +1,162 @@
+//! What surrounds the surface: camera, light, shadow map, reference and view.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::Mesh;
+use crate::plane::Wrap;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Camera {
+    /// Degrees from straight above.
+    #[schemars(range(min = 0.0, max = 89.9))]
+    pub angle: f64,
+    /// Degrees: 0 looks along +u, 90 along +v. 270 shows the source image upright.
+    #[schemars(range(min = -720.0, max = 720.0))]
+    pub azimuth: f64,
+    /// The view's width in world units. Left out: perspective.
+    #[schemars(range(min = 0.0001, max = 1000.0))]
+    pub orthographic: Option<f64>,
+    /// World units from the target. Left out: 2 for a plane, and far enough to frame any other mesh.
+    #[schemars(range(min = 0.01, max = 1000.0))]
+    pub distance: Option<f64>,
+    /// The horizontal field of view of a perspective camera, in degrees.
+    #[schemars(range(min = 1.0, max = 150.0))]
+    pub fov: f64,
+    /// Moves the point looked at away from the mesh's centre, in world units.
+    #[schemars(inner(range(min = -1000.0, max = 1000.0)))]
+    pub target: [f64; 3],
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { angle: 60.0, azimuth: 0.0, orthographic: None, distance: None, fov: 30.0, target: [0.0; 3] }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Light {
+    /// Degrees from straight above.
+    #[schemars(range(min = 0.0, max = 89.9))]
+    pub angle: f64,
+    /// The way the light travels, measured like the camera's azimuth.
+    #[schemars(range(min = -720.0, max = 720.0))]
+    pub azimuth: f64,
+    /// At 1, a white matt surface that faces the light reflects 1.
+    #[schemars(range(min = 0.0, max = 100.0))]
+    pub intensity: f64,
+    /// Light from the sky, which casts no shadow.
+    #[schemars(range(min = 0.0, max = 100.0))]
+    pub ambient: f64,
+}
+
+impl Default for Light {
+    fn default() -> Self {
+        Self { angle: 45.0, azimuth: 90.0, intensity: 1.6, ambient: 0.3 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Shadow {
+    /// World units along the light.
+    #[schemars(range(min = 0.0, max = 1000.0))]
+    pub bias: f64,
+    /// Left out: the technique's own, which is "flat" for all but `unity-hdrp` and `exact`.
+    pub caster: Option<Caster>,
+    /// The map's side, in texels.
+    #[schemars(range(min = 16, max = 4096))]
+    pub size: u32,
+}
+
+impl Default for Shadow {
+    fn default() -> Self {
+        Self { bias: 0.01, caster: None, size: 512 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Caster {
+    /// The mesh casts, wherever the depth offset puts the surface.
+    Flat,
+    /// The shadow pass marches from the light and applies the depth offset too.
+    Offset,
+}
+
+/// Overrides what the exact reference keeps from the case.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reference {
+    #[schemars(range(min = 0.0, max = 10.0))]
+    pub height_ratio: Option<f64>,
+    #[schemars(range(min = 0.0, max = 1.0))]
+    pub reference_plane: Option<f64>,
+    /// Left out: the material's own.
+    pub wrap: Option<Wrap>,
+    pub ray: ReferenceRay,
+    /// Keys that replace those of [mesh].
+    #[schemars(with = "Option<Mesh>")]
+    pub mesh: Option<Map<String, Value>>,
+    /// Keys that replace those of [camera].
+    #[schemars(with = "Option<Camera>")]
+    pub camera: Option<Map<String, Value>>,
+    /// Keys that replace those of [light].
+    #[schemars(with = "Option<Light>")]
+    pub light: Option<Map<String, Value>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ReferenceRay {
+    /// The ray from the eye.
+    #[default]
+    View,
+    /// The technique's own ray, as its guard bends it. This judges the march alone.
+    Technique,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum View {
+    Shaded,
+    /// The height at the hit.
+    Height,
+    /// The shifted UV, wrapped: u in red, v in green.
+    Uv,
+    /// The shift's length; white is twice the relief's depth.
+    Offset,
+    /// The tangent-space view vector.
+    ViewVector,
+    /// The world-space shading normal.
+    Normal,
+    /// The height's mip level, from blue (0) to red (6).
+    Mip,
+    /// Height fetches, from blue (0) to red (64).
+    Fetches,
+    /// The written depth: mid grey on the mesh, and black twice the relief's depth behind it.
+    Depth,
+    /// White where the light arrives.
+    Shadow,
+    /// The distance from the exact hit: blue within a texel, then yellow to red at eight. Magenta: the wrong object.
+    Error,
+}
+
+impl View {
+    pub const ALL: [Self; 11] = [
+        Self::Shaded,
+        Self::Height,
+        Self::Uv,
+        Self::Offset,
+        Self::ViewVector,
+        Self::Normal,
+        Self::Mip,
+        Self::Fetches,
+        Self::Depth,
+        Self::Shadow,
+        Self::Error,
+    ];
+}

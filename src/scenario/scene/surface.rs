@@ -1,0 +1,209 @@
+//! How a surface reads its height, and how it is shaded.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::shading::Layers;
+use super::{
+    Alpha, Cull, Detail, Displacement, Filter, Guard, Maps, MipChoice, Mistake, Normals, Scale, Technique,
+    TranslucentPolicy, Triplanar, UvDisplacement,
+};
+use crate::plane::Wrap;
+use crate::texture::HeightFormat;
+
+/// Keys that are left out take the technique's own defaults.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Surface {
+    pub technique: Technique,
+    /// The relief's depth in tile widths. Left out: an engine's default, or else the material's.
+    #[schemars(range(min = 0.0, max = 10.0))]
+    pub height_ratio: Option<f64>,
+    /// The height that lies on the mesh.
+    #[schemars(range(min = 0.0, max = 1.0))]
+    pub reference_plane: Option<f64>,
+    /// Layers head-on.
+    #[schemars(range(min = 1, max = 1024))]
+    pub min_steps: Option<u32>,
+    /// Layers at the horizon.
+    #[schemars(range(min = 1, max = 1024))]
+    pub max_steps: Option<u32>,
+    /// Rounds of bisection or of the secant method after the layers.
+    #[schemars(range(max = 24))]
+    pub refine_steps: Option<u32>,
+    pub guard: Option<Guard>,
+    /// The longest shift that `guard = "cap"` allows, in tile widths.
+    #[schemars(range(min = 0.0, max = 100.0))]
+    pub max_offset: f64,
+    /// Divides the shift by each UV axis's world length, so that stretched UVs keep their depth.
+    pub stretch_aware: Option<bool>,
+    /// Scales the depth and the step count.
+    #[schemars(range(min = 0.0, max = 1.0))]
+    pub intensity: f64,
+    /// Fades the depth out with distance, and the step count down to its minimum.
+    pub fade: Option<Fade>,
+    /// A technique that can fetch more heights than this falls back to a one-fetch offset.
+    #[schemars(range(min = 1))]
+    pub fetch_budget: Option<u32>,
+
+    /// False: the height is read at level 0 only.
+    pub mips: Option<bool>,
+    pub mip_choice: MipChoice,
+    /// The level that `mip_choice = "fixed"` reads.
+    #[schemars(range(min = 0.0, max = 16.0))]
+    pub mip_level: f64,
+    /// Of every map; [surface.maps] sets it for one.
+    pub filter: Filter,
+    /// Of every map; [surface.maps] sets it for one.
+    pub tiling: Scale,
+    /// Of every map, in tiles; [surface.maps] sets it for one.
+    #[schemars(inner(range(min = -1000.0, max = 1000.0)))]
+    pub offset: [f64; 2],
+    pub maps: Maps,
+    /// Left out: the material's own.
+    pub wrap: Option<Wrap>,
+    /// Renders the height as if it had been baked in this format.
+    pub format: Option<HeightFormat>,
+    /// Reads the height from this atlas's entry for the material.
+    pub atlas: Option<String>,
+    /// Stages a common error.
+    pub mistake: Mistake,
+
+    /// The scale of the pixel depth offset. 0 is off, and a negative value reverses its sign.
+    #[schemars(range(min = -4.0, max = 4.0))]
+    pub pdo: Option<f64>,
+    /// Spreads each pixel's depth offset between nothing and its full value, in a 4×4 pattern.
+    pub pdo_dither: bool,
+    /// Steps of the march towards the light; 0 is no self-shadow.
+    #[schemars(range(max = 1024))]
+    pub shadow_steps: u32,
+    /// The light is gone where its ray runs `1 / shadow_softness` of the relief under the surface.
+    #[schemars(range(min = 0.0, max = 10000.0))]
+    pub shadow_softness: f64,
+
+    pub alpha: Alpha,
+    /// The opacity under which a masked surface is cut away.
+    #[schemars(range(min = 0.0, max = 1.0))]
+    pub alpha_clip: f64,
+    /// Multiplies the opacity map.
+    #[schemars(range(min = 0.0, max = 1.0))]
+    pub opacity: f64,
+    pub translucent_policy: TranslucentPolicy,
+    pub cull: Cull,
+    pub depth_bias: DepthBias,
+    /// Lower is drawn first, within the opaque objects and within the translucent ones.
+    pub order: i32,
+
+    /// Left out: the normal map, or the height where the material has none.
+    pub normals: Option<Normals>,
+    #[schemars(range(min = 0.0, max = 10.0))]
+    pub normal_strength: f64,
+    /// sRGB; multiplies the albedo map. Left out: white, or grey where there is no map.
+    #[schemars(inner(range(min = 0.0, max = 1.0)))]
+    pub color: Option<[f64; 3]>,
+    /// sRGB; multiplies the emissive map. Left out: white, or black where there is no map.
+    #[schemars(inner(range(min = 0.0, max = 1.0)))]
+    pub emissive: Option<[f64; 3]>,
+    /// Multiplies the metallic map. Left out: 1, or 0 where there is no map.
+    #[schemars(range(min = 0.0, max = 1.0))]
+    pub metallic: Option<f64>,
+    /// Multiplies the smoothness that a map gives. Left out: 1, or 0.25 where there is no map.
+    #[schemars(range(min = 0.0, max = 1.0))]
+    pub smoothness: Option<f64>,
+    #[schemars(range(min = 0.0, max = 1.0))]
+    pub occlusion_strength: f64,
+    pub detail: Option<Detail>,
+    pub triplanar: Option<Triplanar>,
+    pub layers: Layers,
+    pub displacement: Displacement,
+    pub uv_displacement: Option<UvDisplacement>,
+}
+
+impl Default for Surface {
+    fn default() -> Self {
+        Self {
+            technique: Technique::Pom,
+            height_ratio: None,
+            reference_plane: None,
+            min_steps: None,
+            max_steps: None,
+            refine_steps: None,
+            guard: None,
+            max_offset: 0.1,
+            stretch_aware: None,
+            intensity: 1.0,
+            fade: None,
+            fetch_budget: None,
+            mips: None,
+            mip_choice: MipChoice::Unshifted,
+            mip_level: 0.0,
+            filter: Filter::Trilinear,
+            tiling: Scale::Both(1.0),
+            offset: [0.0; 2],
+            maps: Maps::default(),
+            wrap: None,
+            format: None,
+            atlas: None,
+            mistake: Mistake::None,
+            pdo: None,
+            pdo_dither: false,
+            shadow_steps: 0,
+            shadow_softness: 32.0,
+            alpha: Alpha::Opaque,
+            alpha_clip: 0.5,
+            opacity: 1.0,
+            translucent_policy: TranslucentPolicy::KeepShift,
+            cull: Cull::Back,
+            depth_bias: DepthBias::default(),
+            order: 0,
+            normals: None,
+            normal_strength: 1.0,
+            color: None,
+            emissive: None,
+            metallic: None,
+            smoothness: None,
+            occlusion_strength: 1.0,
+            detail: None,
+            triplanar: None,
+            layers: Layers::default(),
+            displacement: Displacement::default(),
+            uv_displacement: None,
+        }
+    }
+}
+
+impl Surface {
+    /// The materials and images that it reads besides its own material.
+    pub fn borrowed_maps(&self) -> impl Iterator<Item = &str> {
+        let detail = self.detail.iter().flat_map(|d| [&d.normal, &d.albedo, &d.mask]).flatten();
+        let world = self.displacement.world_offset.iter().map(|offset| &offset.map);
+        detail.chain(world).chain(self.uv_displacement.iter().map(|uv| &uv.map)).map(String::as_str)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Fade {
+    /// World units from the camera.
+    #[schemars(range(min = 0.0, max = 10000.0))]
+    pub start: f64,
+    /// World units from `start` to where the surface is flat.
+    #[schemars(range(min = 0.001, max = 10000.0))]
+    pub range: f64,
+}
+
+impl Default for Fade {
+    fn default() -> Self {
+        Self { start: 4.0, range: 10.0 }
+    }
+}
+
+/// Adds `factor × the depth's slope for a pixel + units × the depth's resolution` to the written depth.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct DepthBias {
+    #[schemars(range(min = -1000.0, max = 1000.0))]
+    pub factor: f64,
+    #[schemars(range(min = -1e7, max = 1e7))]
+    pub units: f64,
+}
