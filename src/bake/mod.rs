@@ -1,1 +1,36 @@
 //! Texels in, mip chains and atlases out. Pure: no files, no GPU.
+//!
+//! Whatever decides a byte uses integers, IEEE's basic operations in a fixed order, or the `libm`
+//! crate. The platform's `powf`, `sin` and `tan` differ in their last bit, so they are never called.
+
+pub mod atlas;
+mod bc4;
+mod bounds;
+mod chain;
+mod codec;
+mod colour;
+mod fourier;
+mod height;
+mod integrate;
+mod normals;
+mod remap;
+mod resample;
+mod samples;
+pub mod srgb;
+#[cfg(test)]
+mod tests;
+
+pub use bounds::{Bound, bound_chain};
+pub use chain::{HeightChain, full_levels, height_chain};
+pub use codec::{block, decode_level, level_bytes};
+pub use colour::{ColourChain, Palette};
+pub use height::{Height, HeightFacts};
+pub use integrate::integrate;
+pub use normals::{derived_normals, unit};
+pub use remap::{Remap, RemapTable};
+pub use resample::{Resampler, fit, resample};
+pub use samples::{Sample, Samples};
+pub(crate) use samples::each_type;
+
+/// Part of every cache key. Raise the suffix with any change that alters a baked byte.
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+1");

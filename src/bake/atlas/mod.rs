@@ -1,0 +1,8 @@
+//! Atlases whose entries stay free of bleed at every level that the pages have.
+
+mod layout;
+mod page;
+mod skyline;
+
+pub use layout::{Layout, Member, Placement, layout};
+pub use page::Page;

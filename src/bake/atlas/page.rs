@@ -1,0 +1,82 @@
+//! Fills an atlas page. Each level is put together from the members' own levels, never filtered as a
+//! page, so no texel can mix two members.
+
+use super::Placement;
+use crate::bake::codec::LevelEncoder;
+use crate::bake::{ColourChain, Palette, block, decode_level, height_chain, level_bytes, resample};
+use crate::plane::{Plane, Wrap};
+use crate::texture::{HeightFormat, TexelFormat, Texture};
+
+pub struct Page(pub Texture);
+
+impl Page {
+    /// A page of zeros.
+    pub fn new(format: TexelFormat, size: [usize; 2], levels: usize) -> Self {
+        let levels = (0..levels).map(|level| vec![0; level_bytes(format, size, level)]).collect();
+        Self(Texture { format, width: size[0], height: size[1], levels })
+    }
+
+    /// Copies in a member's full chain, resampled if its place has another size.
+    pub fn place(&mut self, own: &Texture, placement: Placement, wrap: [Wrap; 2]) {
+        let [_, _, width, height] = placement.rect;
+        let resized = ([own.width, own.height] != [width, height]).then(|| resize(own, [width, height]));
+        let chain = resized.as_ref().unwrap_or(own);
+        for level in 0..self.0.levels.len() {
+            let gutter = placement.gutter >> level;
+            let bytes = if let TexelFormat::Grey(format) = self.0.format {
+                let mut encoder = LevelEncoder::new(format, (width >> level) + 2 * gutter);
+                continued_rows(&decode_level(chain, level), gutter, wrap, |row| encoder.push(row));
+                encoder.flush();
+                encoder.bytes
+            } else {
+                let mut bytes = Vec::new();
+                continued_rows(&colour_level(chain, level), gutter, wrap, |row| bytes.extend(row.as_flattened()));
+                bytes
+            };
+            self.copy_in(level, placement, &bytes);
+        }
+    }
+
+    /// Places are multiples of a block at every level, so blocks can be copied whole.
+    fn copy_in(&mut self, level: usize, Placement { rect: [x, y, width, _], gutter, .. }: Placement, cell: &[u8]) {
+        let (side, block_bytes) = block(self.0.format);
+        let blocks = |texels: usize| (texels >> level) / side;
+        let (left, stride) = (blocks(x - gutter) * block_bytes, blocks(self.0.width) * block_bytes);
+        let page_rows = self.0.levels[level].chunks_exact_mut(stride).skip(blocks(y - gutter));
+        for (page_row, row) in page_rows.zip(cell.chunks_exact(blocks(width + 2 * gutter) * block_bytes)) {
+            page_row[left..][..row.len()].copy_from_slice(row);
+        }
+    }
+}
+
+/// The rows of `plane` with `gutter` more texels on every side.
+fn continued_rows<T: Copy>(plane: &Plane<T>, gutter: usize, wrap: [Wrap; 2], mut emit: impl FnMut(&[T])) {
+    let indices = |len: usize, wrap: Wrap| {
+        (-(gutter as isize)..(len + gutter) as isize).map(move |index| wrap.resolve(index, len))
+    };
+    let columns: Vec<_> = indices(plane.width, wrap[0]).collect();
+    let mut continued = Vec::new();
+    for row in indices(plane.height, wrap[1]).map(|y| plane.row(y)) {
+        continued.clear();
+        continued.extend(columns.iter().map(|&x| row[x]));
+        emit(&continued);
+    }
+}
+
+fn colour_level(texture: &Texture, level: usize) -> Plane<[u8; 4]> {
+    let (width, height) = texture.level_size(level);
+    Plane::new(width, height, texture.levels[level].as_chunks().0.to_vec())
+}
+
+fn resize(own: &Texture, size: [usize; 2]) -> Texture {
+    let palette = match own.format {
+        TexelFormat::Grey(_) => return height_chain(&resample(&decode_level(own, 0), size), HeightFormat::R32f),
+        TexelFormat::Rgba8 => Palette::Normal,
+        TexelFormat::Rgba8Srgb => Palette::Colour,
+    };
+    let mut chain = ColourChain::new(palette, [own.width, own.height], size);
+    for row in own.levels[0].as_chunks().0.chunks_exact(own.width) {
+        chain.push(&row.iter().map(|&texel| palette.decode(texel)).collect::<Vec<_>>());
+    }
+    chain.into_texture()
+}
