@@ -1,1 +1,216 @@
 //! Image files in, texels out. The only module that knows source formats.
+//!
+//! A file's format is told from its content. Stored values are passed on as they are: colour profiles
+//! and gamma tags are ignored.
+
+mod dds;
+mod exr;
+mod jpeg;
+mod orientation;
+mod png;
+mod psd;
+mod raw;
+mod reader;
+#[cfg(test)]
+mod tests;
+mod tga;
+mod tiff;
+
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
+
+use reader::{EndFlag, Reader};
+
+use crate::bake::Samples;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::project::RawLayout;
+
+pub const MAX_TEXELS: u64 = 1 << 30;
+
+/// Large enough that handing a band to another thread costs little, small enough to stay in cache.
+const BAND_BYTES: usize = 1 << 19;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Header {
+    pub size: [usize; 2],
+    /// Bits in a stored sample.
+    pub bits: u8,
+    /// Unsigned integers, which are scaled to 0..1. Other types keep their values.
+    pub unsigned: bool,
+    /// Interleaved: grey; grey and alpha; RGB; or RGBA.
+    pub channels: usize,
+    /// The decoder yields a few rows at a time, not the whole image at once.
+    pub streams: bool,
+}
+
+impl Header {
+    pub fn texels(&self) -> usize {
+        self.size[0] * self.size[1]
+    }
+
+    pub fn is_rgb(&self) -> bool {
+        self.channels >= 3
+    }
+
+    pub fn alpha(&self) -> Option<usize> {
+        self.channels.is_multiple_of(2).then(|| self.channels - 1)
+    }
+
+    /// The size of a decoded sample.
+    pub fn sample_bytes(&self) -> usize {
+        match (self.unsigned, self.bits) {
+            (true, ..=8) => 1,
+            (true, ..=16) => 2,
+            (false, ..=32) => 4,
+            _ => 8,
+        }
+    }
+
+    /// About the most memory that decoding holds at once. Decoders of whole images rearrange a copy.
+    pub fn decoding_bytes(&self) -> usize {
+        if self.streams { 4 * BAND_BYTES } else { 2 * self.texels() * self.channels * self.sample_bytes() }
+    }
+}
+
+/// A `Diagnostic` is passed on as it is; any other error is a decoder's own.
+type Fault = Box<dyn std::error::Error + Send + Sync>;
+/// Decodes the next so many rows.
+type Decode = Box<dyn FnMut(usize) -> Result<Samples, Fault> + Send>;
+type Opened = Result<(Header, Decode), Fault>;
+type Format = (&'static str, fn(Reader) -> Opened);
+
+/// A file whose header has been read.
+pub struct Image {
+    pub header: Header,
+    context: Context,
+    decode: Decode,
+    rows_left: usize,
+}
+
+impl Image {
+    /// `raw` describes the file if it has no header.
+    pub fn open(path: &Path, raw: RawLayout) -> Result<Self> {
+        let unreadable = |error| Diagnostic::io("read", path, error);
+        let mut reader = Reader::open(path).map_err(unreadable)?;
+        let start = reader.fill_buf().map_err(unreadable)?;
+        refuse_placeholder(start).map_err(|error| error.in_file(path))?;
+        let (signed, is_tga) = (signature(start), tga::is_plausible(start));
+        match (signed, raw::Kind::of(path)) {
+            // Terrain can start with any bytes, a signature included.
+            (_, Some(kind)) => {
+                let as_raw = |reader| Self::start(path, "raw", reader, |reader| raw::open(reader, kind, raw));
+                let Some((name, open)) = signed else { return as_raw(reader) };
+                Self::start(path, name, reader, open).or_else(|_| as_raw(Reader::open(path).map_err(unreadable)?))
+            }
+            (Some((name, open)), None) => Self::start(path, name, reader, open),
+            (None, None) if is_tga => Self::start(path, "TGA", reader, tga::open),
+            (None, None) => Err(Diagnostic::new("its content is not an image in any format that relievo reads")
+                .in_file(path)
+                .with_help("save it as PNG, TIFF, EXR, JPEG, TGA, DDS or PSD, or as raw .r16 or .r32")),
+        }
+    }
+
+    fn start(path: &Path, format: &'static str, reader: Reader, open: impl FnOnce(Reader) -> Opened) -> Result<Self> {
+        let context = Context { path: path.into(), format, ended: reader.end_flag() };
+        let (header, decode) = context.run(|| {
+            let (header, decode) = open(reader)?;
+            check_size(header.size)?;
+            Ok((header, decode))
+        })?;
+        Ok(Self { header, context, decode, rows_left: header.size[1] })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.context.path
+    }
+
+    /// The next whole rows, from the top down.
+    pub fn next_band(&mut self) -> Result<Option<Samples>> {
+        if self.rows_left == 0 {
+            return Ok(None);
+        }
+        let header = self.header;
+        let row_samples = header.size[0] * header.channels;
+        let wanted = if header.streams { BAND_BYTES.div_ceil(row_samples * header.sample_bytes()) } else { usize::MAX };
+        let rows = wanted.min(self.rows_left);
+        self.rows_left -= rows;
+        self.context.run(|| {
+            // A decoder that cannot get its memory would end the process.
+            if !header.streams && Vec::<u8>::new().try_reserve_exact(header.decoding_bytes()).is_err() {
+                let megabytes = header.decoding_bytes() >> 20;
+                return Err(Diagnostic::new(format!("decoding it needs {megabytes} MiB, more memory than there is"))
+                    .with_help("save it with one channel, or as PNG or raw terrain, which are read row by row")
+                    .into());
+            }
+            let band = (self.decode)(rows)?;
+            if band.len() == rows * row_samples { Ok(Some(band)) } else { Err("its data does not match its header".into()) }
+        })
+    }
+}
+
+/// What turns a decoder's fault into a message.
+struct Context {
+    path: PathBuf,
+    format: &'static str,
+    ended: EndFlag,
+}
+
+impl Context {
+    fn run<T>(&self, decode: impl FnOnce() -> Result<T, Fault>) -> Result<T> {
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode));
+        outcome.unwrap_or_else(|_| Err("the decoder gave up on it".into())).map_err(|fault| {
+            let format = self.format;
+            let diagnostic = match fault.downcast::<Diagnostic>() {
+                Ok(diagnostic) => *diagnostic,
+                Err(_) if self.ended.is_set() => Diagnostic::new(format!("this {format} file is cut off (truncated)"))
+                    .with_help("if it is not still being written, save or download it again"),
+                Err(fault) => Diagnostic::new(format!("cannot decode this {format} file: {}", fault.to_string().trim()))
+                    .with_help("save it again; a 16-bit grey PNG is the safest choice for a height map"),
+            };
+            diagnostic.in_file(&self.path)
+        })
+    }
+}
+
+fn signature(start: &[u8]) -> Option<Format> {
+    Some(match start {
+        [0x89, b'P', b'N', b'G', ..] => ("PNG", png::open),
+        [0xff, 0xd8, 0xff, ..] => ("JPEG", jpeg::open),
+        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => ("TIFF", tiff::open),
+        [0x76, 0x2f, 0x31, 0x01, ..] => ("EXR", exr::open),
+        [b'D', b'D', b'S', b' ', ..] => ("DDS", dds::open),
+        [b'8', b'B', b'P', b'S', ..] => ("PSD", psd::open),
+        _ => return None,
+    })
+}
+
+fn refuse_placeholder(start: &[u8]) -> Result<()> {
+    if start.is_empty() {
+        Err(Diagnostic::new("the file is empty").with_help("if it is not still being written, save it again"))
+    } else if start.starts_with(b"version https://git-lfs") {
+        Err(Diagnostic::new("this is a Git LFS pointer, not the image").with_help("run `git lfs pull`"))
+    } else {
+        Ok(())
+    }
+}
+
+fn check_size([width, height]: [usize; 2]) -> Result<()> {
+    match (width as u64).saturating_mul(height as u64) {
+        0 => Err(Diagnostic::new(format!("it is {width}×{height}, so it has no texels"))),
+        1..=MAX_TEXELS => Ok(()),
+        _ => Err(Diagnostic::new(format!("it is {width}×{height}, too large: the limit is 2^30 texels (32768×32768)"))
+            .with_help("cut it into tiles, and give them all the same `range`")),
+    }
+}
+
+/// For a decoder that can only do the whole image.
+fn at_once(decode: impl FnOnce() -> Result<Samples, Fault> + Send + 'static) -> Decode {
+    let mut decode = Some(decode);
+    Box::new(move |_| decode.take().ok_or("it was read already")?())
+}
+
+/// Channels stored one after another, side by side instead.
+fn interleave<T: Copy>(planar: Vec<T>, channels: usize) -> Vec<T> {
+    let texels = planar.len() / channels;
+    if channels == 1 { planar } else { (0..texels * channels).map(|i| planar[i % channels * texels + i / channels]).collect() }
+}

@@ -1,0 +1,189 @@
+//! A material's height: channel, range, encoding, invert, normalize and resize, in that order.
+
+use super::channel::{Picker, settings_file};
+use super::{colour, each_band};
+use crate::bake::{self, Height, HeightFacts, Remap, RemapTable, Resampler, Samples};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::project::{Encoding, HeightFrom, Material, Role, Settings, Source};
+use crate::source::{Header, Image};
+
+/// The file that the height is taken from, opened. Of files that rank alike by name, the one with most bits.
+pub fn height_source(material: &Material) -> Result<(&Source, Image)> {
+    let (role, rivals) = match material.settings.height_from {
+        HeightFrom::Height => (Role::Height, &material.equal_heights[..]),
+        HeightFrom::Normal => (Role::Normal, &[][..]),
+        HeightFrom::Albedo => (Role::Albedo, &[][..]),
+    };
+    let first = material.sources.get(&role).ok_or_else(|| {
+        let role = format!("{role:?}").to_lowercase();
+        Diagnostic::new(format!("there is no {role} map to take the height from"))
+            .with_help(format!("name one with `{role} = \"…\"` in {}", settings_file(material)))
+    })?;
+    let mut best = (first, Image::open(&first.path, material.settings.raw)?);
+    for rival in rivals {
+        let image = Image::open(&rival.path, material.settings.raw)?;
+        if image.header.bits > best.1.header.bits {
+            best = (rival, image);
+        }
+    }
+    Ok(best)
+}
+
+pub fn height(material: &Material) -> Result<Height> {
+    let (source, image) = height_source(material)?;
+    hold(material, source, image)
+}
+
+/// A material's height as rows, which are read only once and so need not all be in memory.
+pub struct HeightRows<'a> {
+    pub facts: HeightFacts,
+    material: &'a Material,
+    rows: Rows<'a>,
+}
+
+enum Rows<'a> {
+    Streamed(&'a Source, Image, Remap),
+    Held(std::borrow::Cow<'a, Height>),
+}
+
+impl<'a> HeightRows<'a> {
+    /// `source` and `image` are what `height_source` gave.
+    pub fn open(material: &'a Material, source: &'a Source, image: Image) -> Result<Self> {
+        let settings = &material.settings;
+        if !can_stream(settings, image.header) {
+            let height = hold(material, source, image)?;
+            return Ok(Self { facts: height.facts, material, rows: Rows::Held(std::borrow::Cow::Owned(height)) });
+        }
+        let range = given_range(material, image.header).map_err(|error| error.in_file(&source.path))?;
+        let remap = remap(settings, range.unwrap_or([0.0, 1.0]));
+        Ok(Self { facts: facts(settings, image.header, remap), material, rows: Rows::Streamed(source, image, remap) })
+    }
+
+    pub fn of(material: &'a Material, height: &'a Height) -> Self {
+        Self { facts: height.facts, material, rows: Rows::Held(std::borrow::Cow::Borrowed(height)) }
+    }
+
+    /// Passes each row to `take`, top first. A fault in the source may show only after the last.
+    pub fn each(self, mut take: impl FnMut(&[f32]) -> Result<()> + Send) -> Result<()> {
+        let [width, rows] = self.facts.size;
+        let mut row = Vec::new();
+        match self.rows {
+            Rows::Held(height) => (0..rows).try_for_each(|y| {
+                height.row(y, &mut row);
+                take(&row)
+            }),
+            Rows::Streamed(source, image, remap) => {
+                let mut table = None;
+                picked_bands(self.material, source, image, |band| {
+                    let table = table.get_or_insert_with(|| RemapTable::new(remap, &band, width * rows));
+                    (0..band.len()).step_by(width).try_for_each(|start| {
+                        table.apply(&band, start..start + width, &mut row);
+                        take(&row)
+                    })
+                })
+            }
+        }
+    }
+}
+
+/// Whether a row's heights are known before the rest of the image has been seen.
+pub fn can_stream(settings: &Settings, header: Header) -> bool {
+    settings.height_from == HeightFrom::Height
+        && (header.unsigned || settings.range.is_some())
+        && !settings.normalize
+        && bake::fit(header.size, settings.max_size) == header.size
+}
+
+fn hold(material: &Material, source: &Source, image: Image) -> Result<Height> {
+    let (settings, header) = (&material.settings, image.header);
+    let (samples, given) = match settings.height_from {
+        HeightFrom::Height => {
+            let given = given_range(material, header).map_err(|error| error.in_file(&source.path))?;
+            let mut all: Option<Samples> = None;
+            picked_bands(material, source, image, |band| {
+                match &mut all {
+                    Some(all) => all.append(band, header.texels()),
+                    None => all = Some(band),
+                }
+                Ok(())
+            })?;
+            (all.expect("an image has a row"), given.or(header.unsigned.then_some([0.0, 1.0])))
+        }
+        HeightFrom::Albedo => (Samples::F32(colour::luminance(image)?), settings.range),
+        HeightFrom::Normal => {
+            let mut relief = bake::integrate(&colour::unit_normals(image, settings)?, settings.wrap).texels;
+            // In tile widths, so that the manifest's `range` spans the `height_ratio` that the normals imply.
+            relief.iter_mut().for_each(|height| *height /= header.size[0] as f64);
+            let samples = Samples::F64(relief);
+            let range = settings.range.unwrap_or_else(|| apart(samples.extent()));
+            (samples, Some(range))
+        }
+    };
+
+    let range = given.unwrap_or_else(|| match samples.extent() {
+        [low, high] if low >= 0.0 && high <= 1.0 => [0.0, 1.0],
+        extent => apart(extent),
+    });
+    let mut remap = remap(settings, range);
+    if settings.normalize {
+        let [a, b] = samples.extent().map(|value| remap.apply(value));
+        if a != b {
+            remap.stretch = [a.min(b), a.max(b)];
+        }
+    }
+    let height = Height::new(facts(settings, header, remap), source.name.clone(), samples, remap);
+    Ok(shrink(height, settings.max_size))
+}
+
+/// A flat image has no extent to stretch; it becomes 0.
+fn apart([low, high]: [f64; 2]) -> [f64; 2] {
+    [low, if high > low { high } else { low + low.abs().max(1.0) }]
+}
+
+fn picked_bands(
+    material: &Material,
+    source: &Source,
+    image: Image,
+    mut take: impl FnMut(Samples) -> Result<()> + Send,
+) -> Result<()> {
+    let in_source = |error: Diagnostic| error.in_file(&source.path);
+    let mut picker = Picker::new(image.header, material).map_err(in_source)?;
+    each_band(image, |band, top| take(picker.pick(band, top).map_err(in_source)?))?;
+    picker.finish(material).map_err(in_source)
+}
+
+/// Refuses a `range` written in integer codes, which would leave the map all but flat.
+fn given_range(material: &Material, header: Header) -> Result<Option<[f64; 2]>> {
+    match material.settings.range {
+        Some([a, b]) if header.unsigned && (a.min(b) >= 1.0 || (b - a).abs() >= 64.0) => {
+            let one = (0..header.bits).fold(0.0, |ones, _| 2.0 * ones + 1.0);
+            Err(Diagnostic::new(format!("`range` is [{a}, {b}], but unsigned samples count as 0 to 1")).with_help(
+                format!("for those codes, write `range = [{:.6}, {:.6}]` in {}", a / one, b / one, settings_file(material)),
+            ))
+        }
+        range => Ok(range),
+    }
+}
+
+fn remap(settings: &Settings, range: [f64; 2]) -> Remap {
+    Remap { range, undo_srgb: settings.encoding == Encoding::Srgb, invert: settings.invert, ..Remap::IDENTITY }
+}
+
+fn facts(settings: &Settings, header: Header, remap: Remap) -> HeightFacts {
+    let height_ratio = settings.height_ratio * (remap.stretch[1] - remap.stretch[0]);
+    HeightFacts { size: header.size, range: remap.range, height_ratio, source_bits: header.bits }
+}
+
+fn shrink(height: Height, max_size: Option<usize>) -> Height {
+    let size = bake::fit(height.facts.size, max_size);
+    if size == height.facts.size {
+        return height;
+    }
+    let mut resampler = Resampler::<1>::new(height.facts.size, size);
+    let (mut row, mut texels) = (Vec::new(), Vec::with_capacity(size[0] * size[1]));
+    for y in 0..height.facts.size[1] {
+        height.row(y, &mut row);
+        resampler.push(&row, |row| texels.extend(row.iter().map(|&height| height as f32)));
+    }
+    Height::new(HeightFacts { size, ..height.facts }, height.source, Samples::F32(texels), Remap::IDENTITY)
+}

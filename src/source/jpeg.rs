@@ -1,0 +1,30 @@
+//! JPEG, baseline and progressive.
+
+use image::metadata::Orientation;
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+use super::reader::Reader;
+use super::{Header, Opened, at_once, orientation};
+use crate::bake::Samples;
+
+pub fn open(reader: Reader) -> Opened {
+    // Unless strict, the decoder fills in what a cut-off file lacks. Its SIMD paths are off, so that every
+    // processor rounds alike.
+    let options = DecoderOptions::default()
+        .set_strict_mode(true)
+        .set_use_unsafe(false)
+        .set_max_width(usize::MAX)
+        .set_max_height(usize::MAX);
+    let mut decoder = JpegDecoder::new_with_options(reader, options);
+    decoder.decode_headers()?;
+    let (width, height) = decoder.dimensions().ok_or("it has no frame")?;
+    let colours = if decoder.input_colorspace() == Some(ColorSpace::Luma) { ColorSpace::Luma } else { ColorSpace::RGB };
+    decoder.set_options(options.jpeg_set_out_colorspace(colours));
+    let turn = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif)).map_or(1, Orientation::to_exif);
+
+    let header =
+        Header { size: [width, height], bits: 8, unsigned: true, channels: colours.num_components(), streams: false };
+    Ok(orientation::upright(header, turn, at_once(move || Ok(Samples::U8(decoder.decode()?)))))
+}

@@ -1,0 +1,26 @@
+//! The orientation tag of TIFF and Exif. It is applied, so that a map is baked as a paint program shows it.
+
+use super::{Decode, Header};
+use crate::bake::{Sample, each_type};
+
+/// `tag` is 1 to 8, as in TIFF 6.0. `decode` must yield the whole image at once.
+pub fn upright(stored: Header, tag: u8, mut decode: Decode) -> (Header, Decode) {
+    if !(2..=8).contains(&tag) {
+        return (stored, decode);
+    }
+    let ([width, height], channels) = (stored.size, stored.channels);
+    let size = if tag >= 5 { [height, width] } else { [width, height] };
+    let stored_index = move |index: usize| {
+        let (x, y) = (index / channels % size[0], index / channels / size[0]);
+        let (x, y) = if tag >= 5 { (y, x) } else { (x, y) };
+        let x = if matches!(tag, 2 | 3 | 7 | 8) { width - 1 - x } else { x };
+        let y = if matches!(tag, 3 | 4 | 6 | 7) { height - 1 - y } else { y };
+        (y * width + x) * channels + index % channels
+    };
+    let turn = move |_| {
+        Ok(each_type!(decode(height)?, values => {
+            Sample::wrap((0..values.len()).map(|index| values[stored_index(index)]).collect())
+        }))
+    };
+    (Header { size, ..stored }, Box::new(turn))
+}

@@ -1,0 +1,156 @@
+//! The flattened image of a PSD or PSB file (Adobe Photoshop File Formats Specification).
+//!
+//! Written here because the `psd` crate cuts 16 bits to 8 and refuses 32.
+
+use std::io::{Read, Seek, SeekFrom};
+
+use super::reader::{Reader, unpack, values};
+use super::{Fault, Header, Opened, at_once, interleave};
+use crate::bake::Samples;
+use crate::diagnostic::Diagnostic;
+
+const BITMAP: u16 = 0;
+const GREY: u16 = 1;
+const INDEXED: u16 = 2;
+const RGB: u16 = 3;
+const MULTICHANNEL: u16 = 7;
+const DUOTONE: u16 = 8;
+/// The image resource that says whether the flattened image is real.
+const VERSION_INFO: u16 = 1057;
+
+struct Document {
+    /// PSB, whose lengths are twice as wide.
+    large: bool,
+    stored_channels: usize,
+    size: [usize; 2],
+    bits: usize,
+}
+
+pub fn open(mut reader: Reader) -> Opened {
+    let [_, _, _, _, _, version, ..] = reader.array::<12>()?;
+    let stored_channels = usize::from(u16::from_be_bytes(reader.array()?));
+    let (height, width) = (length(&mut reader, 4)?, length(&mut reader, 4)?);
+    let (bits, mode) = (length(&mut reader, 2)?, u16::from_be_bytes(reader.array()?));
+    let document = Document { large: version == 2, stored_channels, size: [width, height], bits };
+    let read_channels = match (mode, bits, stored_channels) {
+        (BITMAP, 1, 1..) | (INDEXED, 8, 1..) => 1,
+        (GREY | MULTICHANNEL | DUOTONE, 8 | 16 | 32, 1..) => stored_channels.min(2),
+        (RGB, 8 | 16 | 32, 3..) => stored_channels.min(4),
+        _ => {
+            let error = Diagnostic::new(format!("its colour mode ({mode}, at {bits} bits) holds no heights"));
+            return Err(error.with_help("in Photoshop, choose Image > Mode > Grayscale or RGB Color").into());
+        }
+    };
+    let channels = if mode == INDEXED { 3 } else { read_channels };
+    let header = Header { size: document.size, bits: bits as u8, unsigned: bits < 32, channels, streams: false };
+
+    let decode = move || {
+        let palette = section(&mut reader)?;
+        if has_real_flattened_image(&section(&mut reader)?) == Some(false) {
+            let error = Diagnostic::new("it was saved without a flattened image");
+            return Err(error.with_help("save it again with Maximize Compatibility on").into());
+        }
+        let layers = length(&mut reader, if document.large { 8 } else { 4 })?;
+        reader.seek(SeekFrom::Current(layers.try_into()?))?;
+        let bytes = document.read_planes(&mut reader, read_channels)?;
+        Ok(match (mode, bits) {
+            (BITMAP, _) => Samples::U8(unpack(&bytes, width, 1).map(|ink| if ink == 1 { 0 } else { 255 }).collect()),
+            (INDEXED, _) if palette.len() < 768 => return Err("its palette is missing".into()),
+            (INDEXED, _) => {
+                Samples::U8(bytes.iter().flat_map(|&index| [0, 256, 512].map(|c| palette[c + usize::from(index)])).collect())
+            }
+            (_, 8) => Samples::U8(interleave(bytes, channels)),
+            (_, 16) => Samples::U16(interleave(values(&bytes, u16::from_be_bytes), channels)),
+            _ => Samples::F32(interleave(values(&bytes, f32::from_be_bytes), channels)),
+        })
+    };
+    Ok((header, at_once(decode)))
+}
+
+impl Document {
+    /// The first `channels` planes, one after another, big-endian.
+    fn read_planes(&self, reader: &mut Reader, channels: usize) -> Result<Vec<u8>, Fault> {
+        let (rows, row_bytes) = (self.size[1] * channels, (self.size[0] * self.bits).div_ceil(8));
+        match length(reader, 2)? {
+            0 => Ok(reader.bytes(rows * row_bytes)?),
+            1 => {
+                let count_bytes = if self.large { 4 } else { 2 };
+                let counts = reader.bytes(self.size[1] * self.stored_channels * count_bytes)?;
+                let mut bytes = Vec::new();
+                for (row, count) in counts.chunks_exact(count_bytes).take(rows).enumerate() {
+                    unpack_bits(&reader.bytes(big_endian(count))?, &mut bytes);
+                    if bytes.len() != (row + 1) * row_bytes {
+                        return Err("a compressed row has the wrong length".into());
+                    }
+                }
+                Ok(bytes)
+            }
+            compression @ (2 | 3) => {
+                let mut bytes = vec![0; rows * row_bytes];
+                flate2::bufread::ZlibDecoder::new(reader).read_exact(&mut bytes)?;
+                if compression == 3 {
+                    bytes.chunks_exact_mut(row_bytes).for_each(|row| undo_prediction(row, self.bits));
+                }
+                Ok(bytes)
+            }
+            _ => Err("its compression is unknown".into()),
+        }
+    }
+}
+
+fn big_endian(bytes: &[u8]) -> usize {
+    bytes.iter().fold(0, |number, &byte| number << 8 | usize::from(byte))
+}
+
+fn length(reader: &mut Reader, bytes: usize) -> Result<usize, Fault> {
+    Ok(big_endian(&reader.bytes(bytes)?))
+}
+
+fn section(reader: &mut Reader) -> Result<Vec<u8>, Fault> {
+    let count = length(reader, 4)?;
+    Ok(reader.bytes(count)?)
+}
+
+/// Each resource is a signature, an id, a name and its data, the last two padded to an even length.
+fn has_real_flattened_image(mut resources: &[u8]) -> Option<bool> {
+    loop {
+        let (&[_, _, _, _, id_high, id_low, name], rest) = resources.split_first_chunk()?;
+        let (count, data) = rest.get(usize::from(name) | 1..)?.split_first_chunk::<4>()?;
+        if u16::from_be_bytes([id_high, id_low]) == VERSION_INFO {
+            return Some(*data.get(4)? != 0);
+        }
+        resources = data.get(big_endian(count).next_multiple_of(2)..)?;
+    }
+}
+
+/// Apple's PackBits.
+fn unpack_bits(mut packed: &[u8], bytes: &mut Vec<u8>) {
+    while let [control, first, ..] = *packed {
+        let used = match control {
+            0..128 => packed.len().min(usize::from(control) + 2),
+            128 => 1,
+            _ => 2,
+        };
+        match control {
+            0..=128 => bytes.extend(&packed[1..used]),
+            _ => bytes.resize(bytes.len() + 257 - usize::from(control), first),
+        }
+        packed = &packed[used..];
+    }
+}
+
+/// Rows hold differences: of samples at 8 and 16 bits; at 32, of bytes, sorted by significance.
+fn undo_prediction(row: &mut [u8], bits: usize) {
+    if bits == 16 {
+        let mut sum = 0u16;
+        for sample in row.as_chunks_mut().0 {
+            sum = sum.wrapping_add(u16::from_be_bytes(*sample));
+            *sample = sum.to_be_bytes();
+        }
+        return;
+    }
+    (1..row.len()).for_each(|index| row[index] = row[index].wrapping_add(row[index - 1]));
+    if bits == 32 {
+        row.copy_from_slice(&interleave(row.to_vec(), 4));
+    }
+}

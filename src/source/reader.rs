@@ -1,0 +1,99 @@
+//! A file as decoders read it.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// Set once a decoder has asked for bytes past the end. Each words that fault in its own way.
+#[derive(Clone, Default)]
+pub struct EndFlag(Arc<AtomicBool>);
+
+impl EndFlag {
+    pub fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    fn set_if(&self, ended: bool) {
+        if ended {
+            self.0.store(true, Ordering::Relaxed);
+        }
+    }
+}
+
+pub struct Reader {
+    file: BufReader<File>,
+    pub length: u64,
+    ended: EndFlag,
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let file = File::open(path)?;
+        let length = file.metadata()?.len();
+        let file = BufReader::with_capacity(length.clamp(1, 1 << 16) as usize, file);
+        Ok(Self { file, length, ended: EndFlag::default() })
+    }
+
+    pub fn end_flag(&self) -> EndFlag {
+        self.ended.clone()
+    }
+
+    pub fn array<const N: usize>(&mut self) -> io::Result<[u8; N]> {
+        let mut bytes = [0; N];
+        self.read_exact(&mut bytes).map(|()| bytes)
+    }
+
+    /// The next `count` bytes. A count that the file cannot hold allocates nothing.
+    pub fn bytes(&mut self, count: usize) -> io::Result<Vec<u8>> {
+        if count as u64 > self.length {
+            self.ended.set_if(true);
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        let mut bytes = vec![0; count];
+        self.read_exact(&mut bytes).map(|()| bytes)
+    }
+}
+
+impl Read for Reader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.file.read(buffer).inspect(|&count| self.ended.set_if(count == 0 && !buffer.is_empty()))
+    }
+}
+
+impl BufRead for Reader {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        self.file.fill_buf().inspect(|bytes| self.ended.set_if(bytes.is_empty()))
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.file.consume(count);
+    }
+}
+
+impl Seek for Reader {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file.seek(to)
+    }
+
+    fn stream_position(&mut self) -> io::Result<u64> {
+        self.file.stream_position()
+    }
+}
+
+/// Each `N` bytes as a value.
+pub fn values<T, const N: usize>(bytes: &[u8], from_bytes: impl Fn([u8; N]) -> T) -> Vec<T> {
+    bytes.as_chunks().0.iter().map(|&value| from_bytes(value)).collect()
+}
+
+/// Samples of any width up to 32 bits, packed from the top bit down, in rows that start on a byte.
+pub fn unpack(bytes: &[u8], row_samples: usize, bits: usize) -> impl Iterator<Item = u32> {
+    let sample = move |row: &[u8], first: usize| {
+        let covering = &row[first / 8..(first + bits).div_ceil(8)];
+        let word = covering.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        (word >> ((first + bits).next_multiple_of(8) - first - bits) & ((1 << bits) - 1)) as u32
+    };
+    let rows = bytes.chunks_exact((row_samples * bits).div_ceil(8));
+    rows.flat_map(move |row| (0..row_samples).map(move |index| sample(row, index * bits)))
+}
