@@ -1,0 +1,142 @@
+//! `manifest.json`: what is baked, and from what. It holds no time and no absolute path, so that the same
+//! sources give the same manifest anywhere.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plane::Wrap;
+use crate::project::{Output, Role};
+use crate::texture::HeightFormat;
+
+/// Paths of outputs are relative to the baked folder, those of sources to the assets folder; both use `/`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub version: u64,
+    pub materials: BTreeMap<String, Arc<MaterialRecord>>,
+    pub atlases: BTreeMap<String, Arc<AtlasRecord>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MaterialRecord {
+    /// `height` is the file that the height was taken from.
+    pub sources: BTreeMap<Role, String>,
+    /// The source values that became 0 and 1.
+    pub range: [f64; 2],
+    /// Relief depth in tile widths, after `normalize`.
+    pub height_ratio: f64,
+    /// Before `normalize`. Atlas gutters use it, so that they do not move with the texels.
+    pub declared_height_ratio: f64,
+    pub wrap: [Wrap; 2],
+    pub outputs: BTreeMap<Output, String>,
+    /// Of the height's first level.
+    pub size: [usize; 2],
+    pub format: HeightFormat,
+    pub source_bits: u8,
+    /// The worst error of any texel of a BC4 chain, as a share of the full height.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bc4_error: Option<f32>,
+    /// Of each source's bytes.
+    pub source_hashes: BTreeMap<Role, String>,
+    /// Of all the sources' bytes.
+    pub source_hash: String,
+    pub settings_hash: String,
+    /// Of everything that decides this record: sources and their names, settings and the baker's version.
+    pub key: String,
+    pub files: BTreeMap<Output, FileRecord>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileRecord {
+    /// The hash of everything that decides its bytes.
+    pub key: String,
+    /// The hash of its bytes.
+    pub hash: String,
+    pub bytes: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AtlasRecord {
+    /// The height pages.
+    pub pages: Vec<String>,
+    /// The normal and albedo pages, laid out like the height pages.
+    pub maps: BTreeMap<Role, Vec<String>>,
+    pub levels: u32,
+    pub max_angle: f64,
+    pub format: HeightFormat,
+    pub page_sizes: Vec<[usize; 2]>,
+    /// The share of each page that entries cover, gutters not counted.
+    pub fill: Vec<f64>,
+    pub entries: BTreeMap<String, AtlasEntry>,
+    /// Changes whenever a page or the layout does.
+    pub hash: String,
+    /// By path.
+    pub files: BTreeMap<String, FileRecord>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AtlasEntry {
+    pub page: usize,
+    /// Left, top, width and height in level-0 texels, without the gutter.
+    pub rect: [usize; 4],
+    pub gutter: usize,
+    /// A UV within the tile lies at `uv × uv_scale + uv_offset` on the page.
+    pub uv_scale: [f64; 2],
+    pub uv_offset: [f64; 2],
+}
+
+impl Default for Manifest {
+    fn default() -> Self {
+        Self { version: Self::VERSION, materials: BTreeMap::new(), atlases: BTreeMap::new() }
+    }
+}
+
+impl Manifest {
+    pub const FILE: &str = "manifest.json";
+    const VERSION: u64 = 1;
+
+    /// The manifest of a baked folder. One that is missing or damaged is empty: a bake makes it anew.
+    pub fn read(baked: &Path) -> Result<Self> {
+        let path = baked.join(Self::FILE);
+        let bytes = match std::fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
+            read => read.map_err(|error| Diagnostic::io("read", &path, error))?,
+        };
+        match serde_json::from_slice::<Self>(&bytes) {
+            Ok(manifest) if manifest.version == Self::VERSION => Ok(manifest),
+            _ => Self::check_replaceable(&bytes).map(|()| Self::default()).map_err(|error| error.in_file(path)),
+        }
+    }
+
+    fn check_replaceable(bytes: &[u8]) -> Result<()> {
+        let Ok(fields) = serde_json::from_slice::<serde_json::Map<_, _>>(bytes) else { return Ok(()) };
+        match fields.get("version").and_then(serde_json::Value::as_u64) {
+            Some(version) => super::check_version("manifest", version, Self::VERSION),
+            None if fields.is_empty() || fields.contains_key("materials") => Ok(()),
+            None => Err(Diagnostic::new("this is another program's manifest")
+                .with_help("move it, or bake into another folder with --baked")),
+        }
+    }
+
+    /// Every file that it names.
+    pub fn files(&self) -> impl Iterator<Item = (&String, &FileRecord)> {
+        let of_materials = self.materials.values().flat_map(|record| record.each_file());
+        of_materials.chain(self.atlases.values().flat_map(|record| &record.files))
+    }
+}
+
+impl MaterialRecord {
+    /// The size of all its outputs.
+    pub fn bytes(&self) -> u64 {
+        self.files.values().map(|file| file.bytes).sum()
+    }
+
+    /// Each output's path and record.
+    pub fn each_file(&self) -> impl Iterator<Item = (&String, &FileRecord)> {
+        self.outputs.values().zip(self.files.values())
+    }
+}
