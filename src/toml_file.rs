@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text::nearest;
+
+pub const BACKSLASH_HELP: &str = "write the path with `/`, or put it in single quotes";
 
 pub struct TomlFile {
     pub path: PathBuf,
@@ -27,8 +30,28 @@ impl TomlFile {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
             let line = error.span().map(|span| self.line_at(span.start));
-            explain(error.message()).in_file(&self.path).at_line(line)
+            let text = line.and_then(|line| self.text.lines().nth(line as usize - 1)).unwrap_or("");
+            let diagnostic = explain(error.message()).in_file(&self.path).at_line(line);
+            match syntax_help(error.message(), text) {
+                Some(help) if diagnostic.help.is_none() => diagnostic.with_help(help),
+                _ => diagnostic,
+            }
         })
+    }
+
+    /// The line of the value that `keys` lead to. An array's key is an index, as in `["atlas", "0", "name"]`.
+    pub fn line_of(&self, keys: &[&str]) -> Option<u32> {
+        let root = DeTable::parse(&self.text).ok()?;
+        let (first, rest) = keys.split_first()?;
+        let mut value = root.get_ref().get(*first)?;
+        for key in rest {
+            value = match value.get_ref() {
+                DeValue::Table(table) => table.get(*key)?,
+                DeValue::Array(array) => array.get(key.parse::<usize>().ok()?)?,
+                _ => return None,
+            };
+        }
+        Some(self.line_at(value.span().start))
     }
 
     /// The line, counted from 1, that holds the byte at `offset`.
@@ -46,5 +69,19 @@ pub fn explain(message: &str) -> Diagnostic {
     {
         return Diagnostic::new(format!("unknown key `{key}`")).with_help(format!("did you mean `{known}`?"));
     }
-    Diagnostic::new(message)
+    Diagnostic::new(message.replace("unknown variant", "unknown value"))
+}
+
+/// What to do about the slips that the parser's own message does not explain.
+fn syntax_help(message: &str, line: &str) -> Option<&'static str> {
+    if line.contains(['“', '”', '‘', '’']) {
+        Some("replace the curly quotes with straight ones")
+    } else if line.contains('\\')
+        && (message.contains("escape") || message.contains("unicode") || message.contains("string"))
+        && !message.contains(BACKSLASH_HELP)
+    {
+        Some(BACKSLASH_HELP)
+    } else {
+        None
+    }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::rules::Levels;
 use crate::plane::Wrap;
 use crate::texture::HeightFormat;
 
@@ -23,6 +24,8 @@ pub struct Material {
     pub passed_over: Vec<Source>,
     pub settings: Settings,
     pub waivers: Vec<Waiver>,
+    /// The project's lint levels, overridden by the material's own.
+    pub lint: Levels,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,6 +49,23 @@ pub enum Role {
     Occlusion,
     Opacity,
     Emissive,
+}
+
+impl Role {
+    /// The key that names this source in a material file.
+    pub fn key(self) -> &'static str {
+        match self {
+            Role::Height => "height",
+            Role::Normal => "normal",
+            Role::Albedo => "albedo",
+            Role::Roughness => "roughness",
+            Role::Smoothness => "smoothness",
+            Role::Metallic => "metallic",
+            Role::Occlusion => "occlusion",
+            Role::Opacity => "opacity",
+            Role::Emissive => "emissive",
+        }
+    }
 }
 
 /// Everything besides the sources that decides what is baked.
@@ -108,6 +128,16 @@ pub enum HeightFrom {
     Normal,
     /// The albedo's luminance.
     Albedo,
+}
+
+impl HeightFrom {
+    pub fn role(self) -> Role {
+        match self {
+            HeightFrom::Height => Role::Height,
+            HeightFrom::Normal => Role::Normal,
+            HeightFrom::Albedo => Role::Albedo,
+        }
+    }
 }
 
 /// What a headerless terrain file cannot say about itself.

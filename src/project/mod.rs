@@ -1,16 +1,37 @@
 //! A project's folders, configuration and materials. Reads names and TOML, never texels.
 
+mod catalog;
+mod config;
+mod group;
 mod material;
+mod material_file;
+mod naming;
+mod pattern;
+mod resolve;
+mod rules;
+mod scan;
+#[cfg(test)]
+mod tests;
+mod value;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+pub use catalog::Catalog;
+pub use config::{Atlas, Engine, Export, ProjectFile};
 pub use material::{
     Channel, Container, Convention, Encoding, Endian, HeightFrom, Material, Output, RawLayout, Role,
     Settings, Source, Waiver,
 };
+pub use material_file::MaterialFile;
+pub use pattern::Pattern;
+pub use rules::{Level, Rule};
+pub use scan::is_passed_over;
+pub use value::UserPath;
 
-use crate::diagnostic::Diagnostic;
-use crate::texture::HeightFormat;
+use crate::diagnostic::{Diagnostic, Result};
+
+pub const PROJECT_FILE: &str = "relievo.toml";
+pub const MATERIAL_SUFFIX: &str = ".material.toml";
 
 /// Folders given on the command line. They win over `relievo.toml`.
 #[derive(Clone, Debug, Default)]
@@ -27,31 +48,57 @@ pub struct Project {
     pub scenarios: PathBuf,
     pub snapshots: PathBuf,
     pub atlases: Vec<Atlas>,
+    pub exports: Vec<Export>,
+    defaults: MaterialFile,
 }
 
-/// An `[[atlas]]` table.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Atlas {
-    pub name: String,
-    /// Names or globs.
-    pub materials: Vec<String>,
-    /// Always holds `Role::Height`; may add `Role::Normal` and `Role::Albedo`.
-    pub maps: Vec<Role>,
-    pub format: HeightFormat,
-    pub container: Container,
-    pub levels: u32,
-    pub max_size: usize,
-    pub entry_size: Option<usize>,
-    /// Degrees.
-    pub max_angle: f64,
-}
+impl Project {
+    /// Reads `relievo.toml`, if `root` has one. None of the project's folders need exist yet.
+    pub fn open(root: &Path, overrides: &Overrides) -> Result<Self> {
+        if !root.is_dir() {
+            return Err(Diagnostic::new("there is no such folder")
+                .in_file(root)
+                .with_help("give -C a project's folder, or start one there with `relievo init`"));
+        }
+        let file = ProjectFile::read(&root.join(PROJECT_FILE))?;
+        let folder =
+            |set: &Option<UserPath>, usual: &str| root.join(set.as_ref().map_or(usual, UserPath::as_str));
+        let project = Self {
+            root: root.into(),
+            assets: overrides.assets.clone().unwrap_or_else(|| folder(&file.paths.assets, "assets")),
+            baked: overrides.baked.clone().unwrap_or_else(|| folder(&file.paths.baked, "baked")),
+            scenarios: folder(&file.paths.scenarios, "scenarios"),
+            snapshots: folder(&file.paths.snapshots, "snapshots"),
+            atlases: file.atlases(),
+            exports: file.exports(root),
+            defaults: file.defaults(),
+        };
+        for folder in project.output_folders() {
+            project.check_output_folder(folder)?;
+        }
+        Ok(project)
+    }
 
-/// Everything found under the assets folder, sorted by name.
-#[derive(Clone, Debug, Default)]
-pub struct Catalog {
-    pub materials: Vec<Material>,
-    /// Materials that exist but cannot be used as they stand. Their last good bake stays.
-    pub broken: Vec<(String, Diagnostic)>,
-    /// Images that belong to no material, relative to the assets folder.
-    pub unmatched: Vec<String>,
+    /// Finds every material. Fails only where the assets folder itself cannot be read.
+    pub fn catalog(&self) -> Result<Catalog> {
+        Catalog::find(self)
+    }
+
+    /// The folders that relievo writes to. Where one lies inside the assets folder, it holds no sources.
+    pub fn output_folders(&self) -> impl Iterator<Item = &Path> {
+        let exports = self.exports.iter().map(|export| export.out.as_path());
+        [self.baked.as_path(), self.snapshots.as_path()].into_iter().chain(exports)
+    }
+
+    /// Refuses a folder in which an output could replace a source image.
+    pub fn check_output_folder(&self, folder: &Path) -> Result<()> {
+        match (dunce::canonicalize(&self.assets), dunce::canonicalize(folder)) {
+            (Ok(assets), Ok(output)) if assets == output => {
+                Err(Diagnostic::new("this is the assets folder, so outputs cannot go here")
+                    .in_file(folder)
+                    .with_help("give the outputs a folder of their own"))
+            }
+            _ => Ok(()),
+        }
+    }
 }

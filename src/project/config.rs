@@ -1,0 +1,244 @@
+//! The keys of `relievo.toml`.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::material::{Container, Role};
+use super::material_file::MaterialFile;
+use super::naming::fold;
+use super::pattern::Pattern;
+use super::rules::Levels;
+use super::value::{UserPath, within};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::texture::HeightFormat;
+use crate::toml_file::TomlFile;
+
+/// A relievo project. Every table is optional.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ProjectFile {
+    pub(super) paths: Paths,
+    /// Settings for every material. A material's own file overrides them.
+    defaults: MaterialFile,
+    /// What clear evidence for each lint rule counts as.
+    lint: Levels,
+    atlas: Vec<AtlasTable>,
+    export: Vec<ExportTable>,
+}
+
+/// The project's folders, relative to this file.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Paths {
+    pub assets: Option<UserPath>,
+    pub baked: Option<UserPath>,
+    pub scenarios: Option<UserPath>,
+    pub snapshots: Option<UserPath>,
+}
+
+/// Materials packed into pages that stay free of bleed under mips and parallax.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct AtlasTable {
+    #[serde(deserialize_with = "atlas_name")]
+    name: String,
+    /// Names or globs.
+    #[serde(deserialize_with = "patterns")]
+    materials: Vec<String>,
+    /// Pages with the same layout. The height always has them.
+    #[serde(default)]
+    maps: Vec<AtlasMap>,
+    /// Of the height pages.
+    format: Option<HeightFormat>,
+    container: Option<Container>,
+    /// Mips that are free of bleed. The pages have exactly these.
+    #[serde(default, deserialize_with = "levels")]
+    #[schemars(range(min = 1, max = 15))]
+    levels: Option<u32>,
+    /// A page's longest side. More pages are opened as needed.
+    #[serde(default, deserialize_with = "max_size")]
+    #[schemars(range(min = 1, max = 32768))]
+    max_size: Option<usize>,
+    /// Members with a longer side than this are shrunk.
+    #[serde(default, deserialize_with = "entry_size")]
+    #[schemars(range(min = 1, max = 32768))]
+    entry_size: Option<usize>,
+    /// Gutters cover the reach of parallax up to this view angle, in degrees.
+    #[serde(default, deserialize_with = "max_angle")]
+    #[schemars(range(min = 0, max = 89))]
+    max_angle: Option<f64>,
+}
+
+#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum AtlasMap {
+    Height,
+    Normal,
+    Albedo,
+}
+
+/// A folder of engine-ready files that `bake`, `watch` and `nightly` keep current.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ExportTable {
+    engine: Engine,
+    /// Relative to this file.
+    out: UserPath,
+    /// Names or globs. Left out: every material.
+    #[serde(default, deserialize_with = "patterns")]
+    materials: Vec<String>,
+}
+
+/// An `[[atlas]]` table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Atlas {
+    pub name: String,
+    /// Names or globs.
+    pub materials: Vec<String>,
+    /// Always holds `Role::Height`; may add `Role::Normal` and `Role::Albedo`.
+    pub maps: Vec<Role>,
+    pub format: HeightFormat,
+    pub container: Container,
+    pub levels: u32,
+    pub max_size: usize,
+    pub entry_size: Option<usize>,
+    /// Degrees.
+    pub max_angle: f64,
+}
+
+/// An `[[export]]` table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Export {
+    pub engine: Engine,
+    pub out: PathBuf,
+    /// Names or globs. Empty: every material.
+    pub materials: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    Unreal,
+    Unity,
+    Godot,
+    Bevy,
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl ProjectFile {
+    pub(super) fn read(path: &Path) -> Result<Self> {
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        let toml = TomlFile::read(path)?;
+        let file: Self = toml.parse()?;
+        let at = |keys: &[&str], error: Diagnostic| error.in_file(path).at_line(toml.line_of(keys));
+        if let Some((role, _)) = file.defaults.sources().next() {
+            let error = Diagnostic::new(format!("`{}` names one material's file", role.key()))
+                .with_help("move it from [defaults] to that material's .material.toml");
+            return Err(at(&["defaults", role.key()], error));
+        }
+        let mut names = HashSet::new();
+        if let Some(index) = file.atlas.iter().position(|atlas| !names.insert(fold(&atlas.name))) {
+            let name = &file.atlas[index].name;
+            let error = Diagnostic::new(format!("another atlas is named `{name}` too, letter case aside"))
+                .with_help("give each atlas a name of its own");
+            return Err(at(&["atlas", &index.to_string(), "name"], error));
+        }
+        let mut folders = HashSet::new();
+        let repeated = |export: &ExportTable| !folders.insert(PathBuf::from(fold(export.out.as_str())));
+        if let Some(index) = file.export.iter().position(repeated) {
+            let error = Diagnostic::new("another export writes to this folder too")
+                .with_help("give each export a folder of its own");
+            return Err(at(&["export", &index.to_string(), "out"], error));
+        }
+        Ok(file)
+    }
+
+    pub(super) fn defaults(&self) -> MaterialFile {
+        let mut defaults = self.defaults.clone();
+        defaults.lint.extend(&self.lint);
+        defaults
+    }
+
+    pub(super) fn atlases(&self) -> Vec<Atlas> {
+        let resolve = |table: &AtlasTable| Atlas {
+            name: table.name.clone(),
+            materials: table.materials.clone(),
+            maps: [
+                Some(Role::Height),
+                table.maps.contains(&AtlasMap::Normal).then_some(Role::Normal),
+                table.maps.contains(&AtlasMap::Albedo).then_some(Role::Albedo),
+            ]
+            .into_iter()
+            .flatten()
+            .collect(),
+            format: table.format.unwrap_or(HeightFormat::R16),
+            container: table.container.unwrap_or(Container::Ktx2),
+            levels: table.levels.unwrap_or(5),
+            max_size: table.max_size.unwrap_or(8192),
+            entry_size: table.entry_size,
+            max_angle: table.max_angle.unwrap_or(60.0),
+        };
+        self.atlas.iter().map(resolve).collect()
+    }
+
+    pub(super) fn exports(&self, root: &Path) -> Vec<Export> {
+        let resolve = |table: &ExportTable| Export {
+            engine: table.engine,
+            out: root.join(table.out.as_str()),
+            materials: table.materials.clone(),
+        };
+        self.export.iter().map(resolve).collect()
+    }
+}
+
+/// The name becomes a folder's, on every system.
+fn atlas_name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    let forbidden = |character: char| character.is_control() || r#"/\:*?"<>|"#.contains(character);
+    if name.is_empty() || name.contains(forbidden) || name.starts_with('.') || name.ends_with(['.', ' ']) {
+        return Err(D::Error::custom(format!(
+            "the atlas name {name:?} cannot name a folder; use letters, digits, `-` and `_`"
+        )));
+    }
+    Ok(name)
+}
+
+fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let patterns = Vec::<UserPath>::deserialize(deserializer)?;
+    if patterns.is_empty() {
+        return Err(D::Error::custom("`materials` is empty; [\"*\"] takes every material"));
+    }
+    let check = |text: &UserPath| match Pattern::new(text.as_str()) {
+        Ok(_) => Ok(text.as_str().to_owned()),
+        Err(error) => Err(D::Error::custom(error.message)),
+    };
+    patterns.iter().map(check).collect()
+}
+
+fn levels<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
+    within(deserializer, "levels", 1, 15)
+}
+
+fn max_size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+    within(deserializer, "max_size", 1, 32768)
+}
+
+fn entry_size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+    within(deserializer, "entry_size", 1, 32768)
+}
+
+fn max_angle<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    within(deserializer, "max_angle", 0.0, 89.0)
+}

@@ -1,0 +1,164 @@
+//! Sorts one folder's images into materials, by their names alone.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use super::material::{Convention, Role};
+use super::naming::{self, Kind, Reading};
+use super::scan::Image;
+
+/// The images that share a material's name. It is a material only if it has a source for its height.
+pub struct Group<'a> {
+    /// Empty for bare names such as `height.png`.
+    pub name: String,
+    pub members: Vec<Member<'a>>,
+}
+
+pub struct Member<'a> {
+    pub image: &'a Image,
+    pub reading: Reading,
+}
+
+#[derive(Default)]
+pub struct Groups<'a> {
+    pub all: Vec<Group<'a>>,
+    by_name: HashMap<String, usize>,
+    by_key: HashMap<String, usize>,
+    /// `None` where several groups share the key.
+    by_loose_key: HashMap<String, Option<usize>>,
+}
+
+impl<'a> Groups<'a> {
+    /// `declared` holds the names of the folder's material files.
+    pub fn of(images: &'a [Image], declared: impl Iterator<Item = &'a str>) -> Self {
+        let mut groups = Self::default();
+        let mut waiting: Vec<_> = images
+            .iter()
+            .map(|image| (image, naming::readings(&image.stem, image.is_raw_terrain())))
+            .collect();
+        // Names that end in a role are the surest, so they found the groups which the others may join.
+        waiting.sort_by_key(|(_, readings)| match (readings[0].role_is_last, readings[0].kind) {
+            (true, Some(Kind::Map(Role::Height))) => 0,
+            (true, Some(Kind::Bump)) => 1,
+            _ if founding(readings).kind == Some(Kind::Map(Role::Height)) => 2,
+            (true, _) => 3,
+            (false, _) => 4,
+        });
+        let declared: HashSet<String> = declared.map(naming::key).collect();
+        for (image, readings) in waiting {
+            let joined = groups.place(&readings);
+            let (index, reading) = joined.unwrap_or_else(|| {
+                let named =
+                    readings.iter().find(|reading| declared.contains(&naming::key(&reading.material)));
+                let reading = named.filter(|reading| reading.kind.is_some()).unwrap_or(founding(&readings));
+                (groups.open(&reading.material), reading)
+            });
+            groups.all[index].members.push(Member { image, reading: reading.clone() });
+        }
+        groups
+    }
+
+    /// The group of this name, or else the one whose name differs least.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.find_closely(name).or_else(|| *self.by_loose_key.get(&naming::loose_key(name))?)
+    }
+
+    pub fn find_closely(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).or_else(|| self.by_key.get(&naming::key(name))).copied()
+    }
+
+    /// The existing group that a file belongs to, and the reading that puts it there.
+    fn place<'r>(&self, readings: &'r [Reading]) -> Option<(usize, &'r Reading)> {
+        let find = |reading: &'r Reading| {
+            let index = match reading.kind {
+                // Heights whose names are spelled differently are different materials.
+                Some(Kind::Map(Role::Height)) => self.by_name.get(&reading.material).copied(),
+                Some(Kind::Bump) => self.find_closely(&reading.material),
+                _ => self.find(&reading.material),
+            };
+            Some((index?, reading))
+        };
+        let first = &readings[0];
+        let is_height = matches!(first.kind, Some(Kind::Map(Role::Height) | Kind::Bump));
+        if first.role_is_last && is_height {
+            return find(first);
+        }
+        // `brick_color.png` beside `brick_color_height.png` alone is that material's albedo, but a
+        // `rock_normal.png` never serves as another role of `rock_normal_01`.
+        let is_plausible =
+            |reading: &&Reading| !first.role_is_last || reading.role_is_last || reading.kind.is_none();
+        readings.iter().filter(is_plausible).find_map(find)
+    }
+
+    fn open(&mut self, name: &str) -> usize {
+        if let Some(&index) = self.by_name.get(name) {
+            return index;
+        }
+        let index = self.all.len();
+        self.all.push(Group { name: name.into(), members: Vec::new() });
+        self.by_name.insert(name.into(), index);
+        self.by_key.entry(naming::key(name)).or_insert(index);
+        self.by_loose_key
+            .entry(naming::loose_key(name))
+            .and_modify(|only| *only = None)
+            .or_insert(Some(index));
+        index
+    }
+}
+
+/// The reading by which a file that joins no group opens one.
+fn founding(readings: &[Reading]) -> &Reading {
+    let is_telling = |reading: &&Reading| {
+        reading.role_is_last
+            || matches!(reading.kind, Some(Kind::Map(Role::Height | Role::Normal | Role::Albedo)))
+    };
+    readings.iter().find(is_telling).unwrap_or(&readings[0])
+}
+
+impl Group<'_> {
+    /// The files that could be the height, best first.
+    pub fn heights(&self) -> Vec<&Member<'_>> {
+        let is_height =
+            |member: &&Member| matches!(member.reading.kind, Some(Kind::Map(Role::Height) | Kind::Bump));
+        let mut heights: Vec<_> = self.members.iter().filter(is_height).collect();
+        heights.sort_by_key(|member| {
+            (member.tier(), Reverse(member.reading.tags.resolution), member.image.format_rank)
+        });
+        heights
+    }
+
+    /// The best file for any role but the height.
+    pub fn best(&self, role: Role) -> Option<&Image> {
+        let tags = self.heights().first().map(|height| height.reading.tags).unwrap_or_default();
+        let fits = |member: &&Member| match member.reading.kind {
+            Some(kind) => kind == Kind::Map(role),
+            // Beside `Rocks_1K-JPG_Displacement.jpg`, `Rocks.png` is the download's preview.
+            None => role == Role::Albedo && !tags.format,
+        };
+        let rank = |member: &&Member| {
+            let Member { image, reading } = member;
+            let convention = match (role == Role::Normal).then(|| naming::convention(&image.stem)).flatten() {
+                Some(Convention::OpenGl) => 0,
+                Some(Convention::DirectX) => 1,
+                None => 2,
+            };
+            let resolution = (reading.tags.resolution != tags.resolution, Reverse(reading.tags.resolution));
+            (
+                reading.kind.is_none(),
+                reading.terse,
+                reading.tags.variant,
+                convention,
+                resolution,
+                image.format_rank,
+            )
+        };
+        self.members.iter().filter(fits).min_by_key(rank).map(|member| member.image)
+    }
+}
+
+impl Member<'_> {
+    /// Among heights of one tier, more bits win. Lower is better.
+    pub fn tier(&self) -> (bool, bool) {
+        (self.reading.kind == Some(Kind::Bump), self.reading.tags.variant)
+    }
+}

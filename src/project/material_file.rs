@@ -1,0 +1,153 @@
+//! The keys of a `.material.toml` file and of `[defaults]`.
+
+use schemars::JsonSchema;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+use super::material::{
+    Channel, Container, Convention, Encoding, Endian, HeightFrom, Output, Role, Settings, Waiver,
+};
+use super::rules::Levels;
+use super::value::{UserPath, Wraps, pair, within};
+use crate::texture::HeightFormat;
+
+/// A material's sources and settings. Every key is optional.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct MaterialFile {
+    /// The height map, relative to this file. Like the other maps, it is found by name if left out.
+    height: Option<UserPath>,
+    normal: Option<UserPath>,
+    albedo: Option<UserPath>,
+    roughness: Option<UserPath>,
+    smoothness: Option<UserPath>,
+    metallic: Option<UserPath>,
+    occlusion: Option<UserPath>,
+    opacity: Option<UserPath>,
+    emissive: Option<UserPath>,
+    /// Integrate the height from the normal map, or take the albedo's luminance.
+    pub(super) height_from: Option<HeightFrom>,
+    /// Width and height of a headerless terrain file. Left out: square.
+    #[serde(deserialize_with = "raw_size")]
+    raw_size: Option<[usize; 2]>,
+    /// Of a headerless terrain file.
+    byte_order: Option<Endian>,
+    /// The channel that holds the height.
+    channel: Option<Channel>,
+    /// The source values that become 0 and 1.
+    #[serde(deserialize_with = "range")]
+    range: Option<[f64; 2]>,
+    /// "srgb" undoes a curve that was baked into the values.
+    encoding: Option<Encoding>,
+    /// True where white is deep.
+    invert: Option<bool>,
+    /// Stretch the heights to 0..1, and scale `height_ratio` to match.
+    normalize: Option<bool>,
+    /// The longest side of any output, in texels.
+    #[serde(deserialize_with = "max_size")]
+    #[schemars(range(min = 1, max = 1_048_576))]
+    max_size: Option<usize>,
+    /// Left out: as the normal map's file name says, or else "opengl".
+    pub(super) normal_convention: Option<Convention>,
+    /// True where the normal map's red and green are exchanged.
+    normal_swap: Option<bool>,
+    /// How the maps continue past their edges: one mode, or one for u and one for v.
+    wrap: Option<Wraps>,
+    /// Relief depth in tile widths.
+    #[serde(deserialize_with = "height_ratio")]
+    #[schemars(range(min = 0, max = 10))]
+    height_ratio: Option<f64>,
+    /// A tile's width in metres, for engines that ask for real units.
+    #[serde(deserialize_with = "tile_size")]
+    #[schemars(range(min = 1e-6, max = 1e8))]
+    tile_size: Option<f64>,
+    /// Of the baked height.
+    format: Option<HeightFormat>,
+    container: Option<Container>,
+    /// What to bake. The height always is.
+    outputs: Option<Vec<Output>>,
+    /// Expectations that the material is excused from.
+    pub(super) waive: Vec<Waiver>,
+    /// What clear evidence for each lint rule counts as.
+    pub(super) lint: Levels,
+}
+
+impl MaterialFile {
+    pub(super) fn sources(&self) -> impl Iterator<Item = (Role, &UserPath)> {
+        [
+            (Role::Height, &self.height),
+            (Role::Normal, &self.normal),
+            (Role::Albedo, &self.albedo),
+            (Role::Roughness, &self.roughness),
+            (Role::Smoothness, &self.smoothness),
+            (Role::Metallic, &self.metallic),
+            (Role::Occlusion, &self.occlusion),
+            (Role::Opacity, &self.opacity),
+            (Role::Emissive, &self.emissive),
+        ]
+        .into_iter()
+        .filter_map(|(role, path)| Some((role, path.as_ref()?)))
+    }
+
+    /// `base`, with each key that is set here in place of its own.
+    pub(super) fn over(&self, base: Settings) -> Settings {
+        let mut outputs = self.outputs.clone().unwrap_or(base.outputs);
+        outputs.push(Output::Height);
+        outputs.sort();
+        outputs.dedup();
+        let mut raw = base.raw;
+        raw.size = self.raw_size.or(raw.size);
+        raw.byte_order = self.byte_order.unwrap_or(raw.byte_order);
+        Settings {
+            height_from: self.height_from.unwrap_or(base.height_from),
+            raw,
+            channel: self.channel.or(base.channel),
+            range: self.range.or(base.range),
+            encoding: self.encoding.unwrap_or(base.encoding),
+            invert: self.invert.unwrap_or(base.invert),
+            normalize: self.normalize.unwrap_or(base.normalize),
+            max_size: self.max_size.or(base.max_size),
+            normal_convention: self.normal_convention.unwrap_or(base.normal_convention),
+            normal_swap: self.normal_swap.unwrap_or(base.normal_swap),
+            wrap: self.wrap.map_or(base.wrap, |wraps| wraps.0),
+            height_ratio: self.height_ratio.unwrap_or(base.height_ratio),
+            tile_size: self.tile_size.unwrap_or(base.tile_size),
+            format: self.format.unwrap_or(base.format),
+            container: self.container.unwrap_or(base.container),
+            outputs,
+        }
+    }
+}
+
+fn raw_size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[usize; 2]>, D::Error> {
+    let size: [usize; 2] = pair(deserializer, "raw_size")?;
+    if size.iter().all(|side| (1..=1 << 30).contains(side)) {
+        Ok(Some(size))
+    } else {
+        Err(D::Error::custom(format!("`raw_size` is {size:?}, but each side must be from 1 to {}", 1 << 30)))
+    }
+}
+
+fn range<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[f64; 2]>, D::Error> {
+    let [low, high]: [f64; 2] = pair(deserializer, "range")?;
+    if low < high && (high - low).is_finite() {
+        Ok(Some([low, high]))
+    } else {
+        Err(D::Error::custom(format!(
+            "`range` is [{low}, {high}], but must be two finite numbers, the lower first; where white is \
+             deep, set `invert = true`"
+        )))
+    }
+}
+
+fn max_size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+    within(deserializer, "max_size", 1, 1 << 20)
+}
+
+fn height_ratio<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    within(deserializer, "height_ratio", 0.0, 10.0)
+}
+
+fn tile_size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    within(deserializer, "tile_size", 1e-6, 1e8)
+}

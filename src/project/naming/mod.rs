@@ -1,0 +1,203 @@
+//! What a file's name says: its material, its role, and how it ranks among others of that role.
+
+mod vocabulary;
+mod words;
+
+use unicode_normalization::UnicodeNormalization;
+pub use vocabulary::Kind;
+use vocabulary::Tag;
+use words::Word;
+
+use super::material::{Convention, Role};
+
+/// Roles and tags run to this many words: `occlusion roughness metallic`, `d 3 d`.
+const LONGEST_PHRASE: usize = 3;
+
+/// One way to read a file's name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reading {
+    /// As the maker wrote it. Empty for a bare `height.png`.
+    pub material: String,
+    /// `None`: the whole name is the material's, as an albedo's often is.
+    pub kind: Option<Kind>,
+    /// Nothing but tags follows the role.
+    pub role_is_last: bool,
+    /// The role is a letter or two, so any spelled-out one outranks it.
+    pub terse: bool,
+    pub tags: Tags,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tags {
+    pub resolution: Option<u32>,
+    pub variant: bool,
+    pub format: bool,
+}
+
+impl Tags {
+    fn add(&mut self, tag: Tag) {
+        match tag {
+            Tag::Resolution(texels) => self.resolution = Some(texels),
+            Tag::Format => self.format = true,
+            Tag::Variant => self.variant = true,
+            Tag::Plain => {}
+        }
+    }
+}
+
+/// Every reading of a name without its extension, likeliest first. There is always at least one.
+///
+/// `metal_plate` may be the metallic map of `plate` or the albedo of `metal_plate`: only the files
+/// beside it can tell.
+pub fn readings(stem: &str, is_raw_terrain: bool) -> Vec<Reading> {
+    let words = words::split(stem);
+    let mut found = Vec::new();
+    for end in (1..=words.len()).rev() {
+        for start in end.saturating_sub(LONGEST_PHRASE)..end {
+            found.extend(with_role(stem, &words, start, end));
+        }
+    }
+    let mut tags = Tags::default();
+    let kept = strip_tags(&words, &mut tags);
+    let is_terrain = is_raw_terrain || words.iter().any(|word| vocabulary::is_elevation_model(&word.text));
+    let whole = Reading {
+        material: text_before(stem, &words, kept).into(),
+        kind: is_terrain.then_some(Kind::Map(Role::Height)),
+        role_is_last: false,
+        terse: false,
+        tags,
+    };
+    if is_raw_terrain {
+        found.retain(|reading| reading.kind == whole.kind && !reading.terse);
+    }
+    let last = found.iter().take_while(|reading| reading.role_is_last).count();
+    found.insert(last, whole);
+    found
+}
+
+/// The reading in which `words[start..end]` is the role.
+fn with_role(stem: &str, words: &[Word], start: usize, end: usize) -> Option<Reading> {
+    let role = phrase(&words[start..end]);
+    let kind = vocabulary::kind(&role)?;
+    let terse = role.len() <= 2;
+    // Letters spell a role only together: `wall_b_c` is no base colour.
+    if end - start > 1 && words[start..end].iter().any(|word| word.apart && word.text.len() == 1) && terse {
+        return None;
+    }
+    let mut tags = Tags::default();
+    let mut rest = Vec::new();
+    let mut at = end;
+    while at < words.len() {
+        let longest = (at + 1..=words.len().min(at + LONGEST_PHRASE)).rev();
+        let mut tagged =
+            longest.filter_map(|to| Some((to, vocabulary::tag_after_role(&phrase(&words[at..to]))?)));
+        // In a numbered run, `height_16` follows `height_15`; `DISP16` counts bits.
+        let is_serial =
+            |to: usize| to == at + 1 && words[at].apart && matches!(&*words[at].text, "16" | "32");
+        match tagged.find(|&(to, _)| !is_serial(to)) {
+            Some((to, tag)) => {
+                tags.add(tag);
+                at = to;
+            }
+            None => {
+                rest.push(&words[at]);
+                at += 1;
+            }
+        }
+    }
+    let is_number = |word: &&Word| word.apart && word.text.bytes().all(|byte| byte.is_ascii_digit());
+    if terse && !(start > 0 && words[start].apart && rest.iter().all(is_number)) {
+        return None;
+    }
+    let kept = strip_tags(&words[..start], &mut tags);
+    let mut material = text_before(stem, words, kept).to_owned();
+    for (index, word) in rest.iter().enumerate() {
+        let joined = index > 0 && rest[index - 1].span.end == word.span.start;
+        if !material.is_empty() && !joined {
+            material.push('_');
+        }
+        material.push_str(&stem[word.span.clone()]);
+    }
+    Some(Reading { material, kind: Some(kind), role_is_last: rest.is_empty(), terse, tags })
+}
+
+/// How many of `words` are left once the tags at their end are taken into `tags`.
+fn strip_tags(words: &[Word], tags: &mut Tags) -> usize {
+    let mut end = words.len();
+    // The first word stays: `png_height` is the material `png`.
+    while let Some((start, tag)) = (end.saturating_sub(LONGEST_PHRASE).max(1)..end)
+        .filter(|&start| words[start].apart)
+        .find_map(|start| Some((start, vocabulary::tag(&phrase(&words[start..end]))?)))
+    {
+        // A format is a tag only after a resolution; `rock_exr` and `rock_png` are two materials.
+        let follows_resolution = || {
+            start > 2
+                && matches!(vocabulary::tag(&phrase(&words[start - 2..start])), Some(Tag::Resolution(_)))
+        };
+        if tag == Tag::Format && !follows_resolution() {
+            break;
+        }
+        tags.add(tag);
+        end = start;
+    }
+    end
+}
+
+/// Words run together, except numbers: `tile_1_11` is not `tile_11_1`.
+fn phrase(words: &[Word]) -> String {
+    let is_digit = |character: char| character.is_ascii_digit();
+    let mut phrase = String::new();
+    for word in words {
+        if phrase.ends_with(is_digit) && word.text.starts_with(is_digit) {
+            phrase.push('_');
+        }
+        phrase.push_str(&word.text);
+    }
+    phrase
+}
+
+fn text_before<'a>(stem: &'a str, words: &[Word], index: usize) -> &'a str {
+    let end = words.get(index).map_or(stem.len(), |word| word.span.start);
+    stem[..end].trim_end_matches(|c: char| c.is_whitespace() || "_-.,+([–—・＿".contains(c))
+}
+
+/// The convention that a normal map's name declares.
+pub fn convention(stem: &str) -> Option<Convention> {
+    let words = words::split(stem);
+    (0..words.len()).rev().find_map(|start| {
+        (start + 1..=words.len().min(start + LONGEST_PHRASE))
+            .find_map(|end| vocabulary::convention(&phrase(&words[start..end])))
+    })
+}
+
+/// Whether a name ends as those of previews and of editors' backups do.
+pub fn is_preview_or_backup(stem: &str) -> bool {
+    let words = words::split(stem);
+    let last = words.iter().rev().find(|word| word.text.len() > 1 && word.text.parse::<u32>().is_err());
+    stem.ends_with('~')
+        || last.is_some_and(|word| {
+            matches!(&*word.text, "preview" | "thumb" | "thumbnail" | "tmp" | "temp" | "bak" | "autosave")
+                && !words.last().is_some_and(|last| vocabulary::kind(&last.text).is_some())
+        })
+}
+
+/// A name as a file system that ignores letter case sees it.
+pub fn fold(name: &str) -> String {
+    name.nfc().flat_map(char::to_lowercase).collect()
+}
+
+/// What is left of a material's name without letter case and separators.
+pub fn key(material: &str) -> String {
+    phrase(&words::split(material))
+}
+
+/// The key without sizes, tags and Unreal's `T_`, for maps that match no material more closely.
+pub fn loose_key(material: &str) -> String {
+    let lower = material.to_lowercase();
+    let parts = lower.strip_prefix("t_").unwrap_or(&lower).split(['_', '-', ' ', '.']);
+    let is_name = |part: &&str| {
+        !vocabulary::is_measure(part)
+            && !matches!(vocabulary::tag(part), Some(Tag::Resolution(_) | Tag::Format))
+    };
+    key(&parts.filter(is_name).collect::<Vec<_>>().join("_"))
+}

@@ -1,0 +1,43 @@
+//! The names by which a project sets lint's severities.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rule {
+    /// A source or the material's file cannot be used.
+    Unreadable,
+    InvertedHeight,
+    GreenFlipped,
+    SwappedChannels,
+    SrgbEncoded,
+    Misaligned,
+    Seam,
+    LowContrast,
+    OffCentre,
+    Banding,
+    HardEdges,
+    SizeMismatch,
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// What clear evidence for a rule counts as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Off,
+    Note,
+    Warning,
+    Error,
+}
+
+pub type Levels = BTreeMap<Rule, Level>;
