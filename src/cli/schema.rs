@@ -1,11 +1,40 @@
 //! `relievo schema`.
 
+use schemars::schema_for;
+
 use super::{Global, Verdict};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
+use crate::project::{MaterialFile, ProjectFile};
+use crate::scenario;
 
-#[derive(clap::Args, Default)]
-pub struct Args {}
+/// Print the JSON Schema of a kind of TOML file, for completion in editors
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  relievo schema scenario > scenario.schema.json
+  Then start a scenario with the line:  #:schema ../scenario.schema.json")]
+pub struct Args {
+    #[arg(value_enum, default_value = "scenario")]
+    kind: Kind,
+}
 
-pub fn run(_: &Global, _: Args) -> Result<Verdict> {
-    Err(Diagnostic::new("`schema` is not built yet"))
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    /// A file in the scenarios folder
+    Scenario,
+    /// relievo.toml
+    Project,
+    /// NAME.material.toml
+    Material,
+}
+
+pub fn run(global: &Global, args: Args) -> Result<Verdict> {
+    let schema = match args.kind {
+        Kind::Scenario => scenario::SCHEMA.clone(),
+        Kind::Project => schema_for!(ProjectFile).to_value(),
+        Kind::Material => schema_for!(MaterialFile).to_value(),
+    };
+    global.say(format_args!("{schema:#}"));
+    global.emit(&schema);
+    Ok(Verdict::Passed)
 }

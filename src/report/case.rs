@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::View;
 use crate::diagnostic::Diagnostic;
 use crate::scenario::{Case, CaseId, Expectation, Metrics};
 use crate::snapshot::Outcome;
@@ -28,6 +27,17 @@ impl Status {
             Self::Pass => "pass",
         }
     }
+}
+
+/// The pictures that a case can have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum View {
+    New,
+    Exact,
+    Accepted,
+    Difference,
+    Flip,
 }
 
 /// One entry of `test --json`. A scenario that cannot be read gives one, with an empty `name`.
@@ -156,9 +166,10 @@ impl CaseResult {
 
     /// What is worth knowing even if it passes: the renderer's notes, and waivers that took effect.
     pub fn remarks(&self) -> Vec<String> {
-        let waivers = self.checks.iter().filter(|check| !check.met).filter_map(|check| {
-            Some(format!("{}; waived: {}", check.shortfall(), check.waived.as_ref()?))
-        });
+        let waivers =
+            self.checks.iter().filter(|check| !check.met).filter_map(|check| {
+                Some(format!("{}; waived: {}", check.shortfall(), check.waived.as_ref()?))
+            });
         self.notes.iter().cloned().chain(waivers).collect()
     }
 }

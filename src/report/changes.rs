@@ -58,7 +58,10 @@ fn states(report: &Report) -> BTreeMap<(Kind, String), String> {
     }
     for material in &report.materials {
         let name = &material.name;
-        states.insert((Kind::Material, name.clone()), if material.error.is_none() { "ok" } else { "failed" }.into());
+        states.insert(
+            (Kind::Material, name.clone()),
+            if material.error.is_none() { "ok" } else { "failed" }.into(),
+        );
         states.extend(material.source_hash.clone().map(|hash| ((Kind::Source, name.clone()), hash)));
         states.extend(material.settings_hash.clone().map(|hash| ((Kind::Settings, name.clone()), hash)));
         for finding in &material.findings {

@@ -118,8 +118,12 @@ impl Report {
 
     /// "34 cases: 1 failed, 33 passed"
     pub fn tally(&self) -> String {
-        let words =
-            [(Status::Error, "in error"), (Status::Fail, "failed"), (Status::New, "new"), (Status::Pass, "passed")];
+        let words = [
+            (Status::Error, "in error"),
+            (Status::Fail, "failed"),
+            (Status::New, "new"),
+            (Status::Pass, "passed"),
+        ];
         let parts = words.into_iter().filter_map(|(status, word)| {
             let number = self.cases.iter().filter(|case| case.status == status).count();
             (number > 0).then(|| format!("{number} {word}"))

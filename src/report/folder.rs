@@ -4,9 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use super::{CaseResult, Report, page, write_junit};
+use super::{CaseResult, Report, View, page, write_junit};
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Picture;
@@ -17,17 +15,6 @@ const DOCUMENT: &str = "report.json";
 const PAGE: &str = "index.html";
 const JUNIT: &str = "junit.xml";
 const PICTURES: &str = "pictures";
-
-/// The pictures that a case can have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum View {
-    New,
-    Exact,
-    Accepted,
-    Difference,
-    Flip,
-}
 
 #[derive(Clone, Debug)]
 pub struct Folder {
@@ -45,8 +32,11 @@ impl Folder {
             })?;
             return Ok((folder, Some(previous)));
         }
-        if let Some(taken) = [PAGE, JUNIT].map(|name| root.join(name)).into_iter().find(|path| path.exists()) {
-            return Err(Diagnostic::new("a report would overwrite this file").in_file(taken).with_help(elsewhere));
+        if let Some(taken) = [PAGE, JUNIT].map(|name| root.join(name)).into_iter().find(|path| path.exists())
+        {
+            return Err(Diagnostic::new("a report would overwrite this file")
+                .in_file(taken)
+                .with_help(elsewhere));
         }
         if !root.exists() {
             atomic::write(&root.join(".gitignore"), b"*\n")?;
@@ -78,7 +68,12 @@ impl Folder {
         Ok(())
     }
 
-    pub fn copy_pictures(&self, from: &Self, case: &mut CaseResult, views: impl Iterator<Item = View>) -> Result<()> {
+    pub fn copy_pictures(
+        &self,
+        from: &Self,
+        case: &mut CaseResult,
+        views: impl Iterator<Item = View>,
+    ) -> Result<()> {
         for view in views {
             let source = from.path(&case.id, view);
             let bytes = fs::read(&source).map_err(|error| Diagnostic::io("read", &source, error))?;
@@ -92,7 +87,9 @@ impl Folder {
     pub fn render(&self, case: &CaseId) -> Result<Snapshot> {
         let path = self.path(case, View::New);
         Snapshot::read(&path)?.ok_or_else(|| {
-            Diagnostic::new("the report lacks this render").in_file(path).with_help("fetch the whole report folder")
+            Diagnostic::new("the report lacks this render")
+                .in_file(path)
+                .with_help("fetch the whole report folder")
         })
     }
 
@@ -107,7 +104,9 @@ impl Folder {
 
         let folded = |path: &PathBuf| path.to_string_lossy().to_lowercase();
         let kept: HashSet<_> = self.paths(report).map(|path| folded(&path)).collect();
-        for stale in previous.into_iter().flat_map(|old| self.paths(old)).filter(|path| !kept.contains(&folded(path))) {
+        for stale in
+            previous.into_iter().flat_map(|old| self.paths(old)).filter(|path| !kept.contains(&folded(path)))
+        {
             // One that stays behind costs only its space.
             let _ = fs::remove_file(stale);
         }

@@ -14,7 +14,11 @@ use crate::text::printable;
 
 pub fn write_junit(report: &Report, path: &Path) -> Result<()> {
     let mut suites = BTreeMap::new();
-    let mut add = |suite: &str, name: &str, kind: NonSuccessKind, reasons: Vec<String>, remarks: Vec<String>| {
+    let mut add = |suite: &str,
+                   name: &str,
+                   kind: NonSuccessKind,
+                   reasons: Vec<String>,
+                   remarks: Vec<String>| {
         let mut status = TestCaseStatus::success();
         if let Some(first) = reasons.first() {
             status = TestCaseStatus::non_success(kind);

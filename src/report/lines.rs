@@ -20,7 +20,10 @@ pub fn lines(report: &Report, accept: &str) -> Vec<String> {
 
     let materials = report.materials.iter().map(|material| (&material.name, material.reasons()));
     let materials = materials.filter(|(_, reasons)| !reasons.is_empty());
-    list(&mut lines, materials.map(|(name, reasons)| entry("FAIL", format!("material {name}"), reasons)).collect());
+    list(
+        &mut lines,
+        materials.map(|(name, reasons)| entry("FAIL", format!("material {name}"), reasons)).collect(),
+    );
 
     let failures = report.failures_first().into_iter().filter(|case| case.status <= Status::Fail);
     let failure = |case: &CaseResult| {
@@ -33,7 +36,9 @@ pub fn lines(report: &Report, accept: &str) -> Vec<String> {
     lines.extend(by_scenario(report, Status::Pass, "pass", ""));
 
     let warnings = report.materials.iter().flat_map(|material| {
-        material.findings_of(Severity::Warning).map(|finding| entry("warn", format!("{}: {finding}", material.name), vec![]))
+        material
+            .findings_of(Severity::Warning)
+            .map(|finding| entry("warn", format!("{}: {finding}", material.name), vec![]))
     });
     list(&mut lines, warnings.collect());
 
@@ -45,7 +50,11 @@ pub fn lines(report: &Report, accept: &str) -> Vec<String> {
     lines.push(format!("\n{}", report.tally()));
     let pending = report.cases.iter().filter(|case| case.awaits_decision()).count();
     if pending > 0 {
-        lines.push(format!("next: if you agree with the {}, run `{}`", count(pending, "new render"), printable(accept)));
+        lines.push(format!(
+            "next: if you agree with the {}, run `{}`",
+            count(pending, "new render"),
+            printable(accept)
+        ));
     }
     lines
 }
@@ -72,7 +81,9 @@ fn by_scenario(report: &Report, status: Status, label: &str, suffix: &str) -> Ve
     let summarize = |(scenario, cases): (&str, Vec<&CaseResult>)| {
         let mut remarks: BTreeMap<String, Vec<&str>> = BTreeMap::new();
         for case in &cases {
-            case.remarks().into_iter().for_each(|remark| remarks.entry(remark).or_default().push(&case.id.name));
+            case.remarks()
+                .into_iter()
+                .for_each(|remark| remarks.entry(remark).or_default().push(&case.id.name));
         }
         let details = remarks.into_iter().take(MOST_LISTED).map(|(remark, names)| match names[..] {
             [name] => format!("{name}: {remark}"),

@@ -62,11 +62,17 @@ fn admit(path: &Path, expected: Option<u32>, shards: &mut BTreeMap<u32, (Folder,
     let Shard { index, count } = share.shard;
     let expected = expected.or(first.map(|first| first.shard.count)).unwrap_or(count);
     if count != expected || index >= count {
-        return Err(Diagnostic::new(format!("this is shard {}, but the work has {expected} shards", share.shard)));
+        return Err(Diagnostic::new(format!(
+            "this is shard {}, but the work has {expected} shards",
+            share.shard
+        )));
     }
     if first.is_some_and(|first| first.of != share.of) {
-        return Err(Diagnostic::new(format!("shard {} was run on other cases or materials than the rest", share.shard))
-            .with_help("run every shard with the same command on the same checkout"));
+        return Err(Diagnostic::new(format!(
+            "shard {} was run on other cases or materials than the rest",
+            share.shard
+        ))
+        .with_help("run every shard with the same command on the same checkout"));
     }
     if shards.contains_key(&index) {
         return Err(Diagnostic::new(format!("shard {} is given twice", share.shard)));

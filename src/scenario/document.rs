@@ -6,7 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::tree::{Fault, Node, merge, nest, take};
+use super::tree::{Fault, Node, find, merge, nest, take};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::toml_file::TomlFile;
 
@@ -53,7 +53,8 @@ impl Document {
         for (start, file) in self.starts().into_iter().rev() {
             // `read` has reported any syntax error.
             let table = DeTable::parse_recoverable(&file.text).0;
-            let mut layer = normalize(Spanned::new(0..0, DeValue::Table(table.into_inner())), start, Level::Root)?;
+            let mut layer =
+                normalize(Spanned::new(0..0, DeValue::Table(table.into_inner())), start, Level::Root)?;
             if let DeValue::Table(table) = layer.get_mut()
                 && let Some(DeValue::Array(own)) = table.get_mut("expect").map(Spanned::get_mut)
                 && !own.is_empty()
@@ -64,6 +65,10 @@ impl Document {
             merge(&mut merged, layer)?;
         }
         Ok(merged)
+    }
+
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.files.iter().map(|file| file.path.clone()).collect()
     }
 
     /// Gives a fault its file and line.
@@ -77,8 +82,12 @@ impl Document {
     /// Each file with the offset of its first byte.
     fn starts(&self) -> Vec<(usize, &TomlFile)> {
         let mut next = 0;
-        let advance = |file: &TomlFile, next: &mut usize| std::mem::replace(next, *next + file.text.len() + 1);
-        self.files.iter().map(|file| (advance(file, &mut next), file)).collect()
+        let mut starts = Vec::new();
+        for file in &self.files {
+            starts.push((next, file));
+            next += file.text.len() + 1;
+        }
+        starts
     }
 }
 
@@ -105,15 +114,17 @@ fn normalize(node: Node<'_>, start: usize, level: Level) -> Result<Node<'_>, Fau
             for (key, value) in table {
                 let key = Spanned::new(moved(key.span()), key.into_inner());
                 let name = key.get_ref().as_ref();
-                let path: Vec<_> = if level == Level::CaseNames { vec![name] } else { name.split('.').collect() };
+                let path: Vec<_> =
+                    if level == Level::CaseNames { vec![name] } else { name.split('.').collect() };
                 if path.len() > DEEPEST_KEY {
                     return Err(Fault::new(&key, format!("no key has more than {DEEPEST_KEY} parts")));
                 }
-                let inner = if level == Level::Root && name == "cases" { Level::CaseNames } else { Level::Keys };
+                let inner =
+                    if level == Level::Root && name == "cases" { Level::CaseNames } else { Level::Keys };
                 let value = normalize(value, start, inner)?;
                 let dotted = path.join(".");
                 let is_twice = |old: &Node| !old.get_ref().is_table() || !value.get_ref().is_table();
-                if level != Level::CaseNames && super::tree::find(&nested, &dotted).is_ok_and(is_twice) {
+                if level != Level::CaseNames && find(&nested, &dotted).is_ok_and(is_twice) {
                     return Err(Fault::new(&key, format!("`{dotted}` is set twice")));
                 }
                 merge(&mut nested, nest(&key, &path, value))?;

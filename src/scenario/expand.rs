@@ -53,9 +53,13 @@ pub fn expand(
     for variant in variants {
         let mut table = base.clone();
         if let Some((name, keys)) = variant {
-            if let Some((axis, node)) = axes.iter().find_map(|axis| Some((axis, find(keys, &axis.key).ok()?))) {
-                return Err(Fault::new(node, format!("`{}` is set in the case `{name}` and swept too", axis.key))
-                    .with_help("keep one of the two"));
+            if let Some((axis, node)) = axes.iter().find_map(|axis| Some((axis, find(keys, &axis.key).ok()?)))
+            {
+                return Err(Fault::new(
+                    node,
+                    format!("`{}` is set in the case `{name}` and swept too", axis.key),
+                )
+                .with_help("keep one of the two"));
             }
             merge(&mut table, keys.clone())?;
         }
@@ -72,7 +76,9 @@ pub fn expand(
                 // Folded, because Windows and macOS would keep both snapshots in one file.
                 if !names.insert(case.id.name.to_lowercase()) {
                     let twice = Fault::new(base, format!("two cases would be named `{}`", case.id.name));
-                    return Err(Fault { at, ..twice }.with_help("remove the value or case that is there twice"));
+                    return Err(
+                        Fault { at, ..twice }.with_help("remove the value or case that is there twice")
+                    );
                 }
                 cases.push(case);
             }
@@ -111,29 +117,34 @@ impl<'a> Combination<'a> {
     fn cases(mut self, scenario: &str, materials: &[&str], room: usize) -> Result<Vec<Case>, Fault> {
         validate(&self.table, &SCHEMA["$defs"]["Case"], &SCHEMA)?;
         let judging: Judging = deserialize(self.table.clone())?;
+        let mut scene_keys = self.table.clone();
         for key in Judging::KEYS {
-            take(&mut self.table, key);
+            take(&mut scene_keys, key);
         }
-        let scene: Scene = deserialize(self.table.clone())?;
+        let mut scene: Scene = deserialize(scene_keys.clone())?;
         let place = |key: &str| find(&self.table, key).unwrap_or_else(|holder| holder);
-        scene.check().map_err(|(key, error)| Fault { at: place(&key).span().start, error })?;
+        scene.check().map_err(|conflict| Fault::new(place(&conflict.key), conflict.message))?;
         if let Some(metric) = judging.metrics.iter().find(|&&metric| !scene.produces(metric)) {
             return Err(Fault::new(place("metrics"), format!("this scene cannot produce `{metric}`")));
         }
 
         let mut keys = BTreeMap::new();
-        flatten(String::new(), &deserialize(self.table.clone())?, &mut keys);
-        for name in scene.materials() {
-            if name != scene.material && !materials.contains(&name) {
-                let key = keys.iter().find(|(_, value)| *value == name).map_or("", |(key, _)| key);
-                return Err(no_material(place(key), name, materials));
+        flatten(String::new(), &deserialize(scene_keys)?, &mut keys);
+        for (index, object) in scene.objects.iter_mut().enumerate() {
+            if let Some(name) = object.material.as_mut().filter(|name| *name != "same") {
+                let place = place(&format!("objects.{index}.material"));
+                match matching(place, name, materials)?[..] {
+                    [only] => *name = only.into(),
+                    _ => return Err(Fault::new(place, format!("`{name}` matches more than one material"))),
+                }
             }
         }
         let chosen = matching(place("material"), &scene.material, materials)?;
         if chosen.len() > room {
             return Err(too_many(place("material")));
         }
-        let per_material = self.sweep.remove("material").is_some() || chosen != [scene.material.as_str()];
+        let is_glob = scene.material.contains(['*', '?', '[', '{']) && chosen != [scene.material.as_str()];
+        let per_material = self.sweep.remove("material").is_some() || is_glob;
         let case = |material: &str| {
             let mut keys = keys.clone();
             keys.insert("material".into(), material.into());
@@ -165,7 +176,9 @@ fn matching<'m>(place: &Node, pattern: &str, materials: &[&'m str]) -> Result<Ve
 
 /// Each value under `value` as text, by dotted key. A list of plain values counts as one.
 fn flatten(key: String, value: &Value, keys: &mut BTreeMap<String, String>) {
-    let within = |part: &dyn std::fmt::Display| if key.is_empty() { part.to_string() } else { format!("{key}.{part}") };
+    let within = |part: &dyn std::fmt::Display| {
+        if key.is_empty() { part.to_string() } else { format!("{key}.{part}") }
+    };
     match value {
         Value::Object(table) if !table.is_empty() => {
             table.iter().for_each(|(name, value)| flatten(within(name), value, keys));

@@ -31,13 +31,22 @@ pub fn assign(table: &Node, cases: &mut [Case]) -> Result<(), Fault> {
             selected.iter_mut().zip(matched).for_each(|(selected, matched)| *selected &= matched);
         }
         if !selected.contains(&true) {
-            return Err(Fault::new(place("when"), "`when` matches no case: none has all of these values at once"));
+            return Err(Fault::new(
+                place("when"),
+                "`when` matches no case: none has all of these values at once",
+            ));
         }
     }
     for (case, _) in cases.iter_mut().zip(selected).filter(|&(_, selected)| selected) {
         if !case.scene.produces(metric) {
-            return Err(Fault::new(place("metric"), format!("the case `{}` cannot produce `{metric}`", case.id.name))
-                .with_help(format!("{}, or leave the case out with `when`", metric.requirement())));
+            return Err(Fault::new(
+                place("metric"),
+                format!("the case `{}` cannot produce `{metric}`", case.id.name),
+            )
+            .with_help(format!(
+                "it needs {}; or leave the case out with `when`",
+                metric.requirement().unwrap_or("other settings")
+            )));
         }
         case.expectations.push(Expectation { metric, min, max });
     }
@@ -50,7 +59,9 @@ fn select(key: &str, node: &Node, cases: &[Case]) -> Result<Vec<bool>, Fault> {
     let whole: Value = deserialize(node.clone())?;
     // `size = [64, 64]` is one value, and `"camera.angle" = [60, 75]` is two.
     let wanted = match &whole {
-        Value::Array(items) if !items.is_empty() && !actual.contains(&Some(spell(&whole))) => items.as_slice(),
+        Value::Array(items) if !items.is_empty() && !actual.contains(&Some(spell(&whole))) => {
+            items.as_slice()
+        }
         _ => std::slice::from_ref(&whole),
     };
     let mut matched = vec![false; cases.len()];
@@ -73,8 +84,7 @@ fn value_at(case: &Case, key: &str) -> Option<String> {
         return case.variant.clone();
     }
     case.sweep.get(key).map(spell).or_else(|| case.keys.get(key).cloned()).or_else(|| {
-        // Through text, which spells a single-precision 0.05 as 0.05.
-        let scene: Value = serde_json::from_str(&serde_json::to_string(&case.scene).ok()?).ok()?;
+        let scene = serde_json::to_value(&case.scene).ok()?;
         scene.pointer(&format!("/{}", key.replace('.', "/"))).filter(|value| !value.is_null()).map(spell)
     })
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
+use serde_json::json;
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
@@ -21,7 +22,8 @@ pub struct Scenario {
     /// The file's path from the scenarios folder, with `/` and without `.toml`.
     pub name: String,
     pub description: String,
-    pub file: PathBuf,
+    /// Its own file, then those that it extends.
+    pub files: Vec<PathBuf>,
     pub cases: Vec<Case>,
 }
 
@@ -32,11 +34,16 @@ pub fn load_all(project: &Project, catalog: &Catalog) -> Vec<(String, Result<Sce
 
 /// What `filters` select; with no filter, everything. A filter is part of a scenario's name, or a
 /// scenario's whole name, a slash, and part of a case's name.
-pub fn load_matching(project: &Project, catalog: &Catalog, filters: &[String]) -> Vec<(String, Result<Scenario>)> {
+pub fn load_matching(
+    project: &Project,
+    catalog: &Catalog,
+    filters: &[String],
+) -> Vec<(String, Result<Scenario>)> {
     let materials = material_names(catalog);
     let select = |(name, path): (String, Result<PathBuf>)| {
         let is_whole = filters.is_empty() || filters.iter().any(|filter| name.contains(filter.as_str()));
-        let parts: Vec<_> = filters.iter().filter_map(|filter| filter.strip_prefix(&name)?.strip_prefix('/')).collect();
+        let parts: Vec<_> =
+            filters.iter().filter_map(|filter| filter.strip_prefix(&name)?.strip_prefix('/')).collect();
         if !is_whole && parts.is_empty() {
             return None;
         }
@@ -77,7 +84,9 @@ fn find_files(folder: &Path) -> Vec<(String, Result<PathBuf>)> {
     };
     let name = |path: &Path| name_of(path.strip_prefix(folder).unwrap_or(path));
     let mut files = Vec::new();
-    for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(|entry| !is_skipped(entry.path())) {
+    for entry in
+        WalkDir::new(folder).follow_links(true).into_iter().filter_entry(|entry| !is_skipped(entry.path()))
+    {
         match entry {
             Ok(entry) => {
                 let is_toml = entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
@@ -97,16 +106,18 @@ fn find_files(folder: &Path) -> Vec<(String, Result<PathBuf>)> {
     let mut folded = HashSet::new();
     for (name, file) in &mut files {
         if let (false, Ok(path)) = (folded.insert(name.to_lowercase()), &file) {
-            *file = Err(Diagnostic::new("another scenario's name differs from this one by letter case alone")
-                .in_file(path)
-                .with_help("rename one: on Windows and macOS they would share their snapshots"));
+            *file =
+                Err(Diagnostic::new("another scenario's name differs from this one by letter case alone")
+                    .in_file(path)
+                    .with_help("rename one: on Windows and macOS they would share their snapshots"));
         }
     }
     files
 }
 
 fn name_of(relative: &Path) -> String {
-    let parts: Vec<_> = relative.with_extension("").iter().map(|part| part.to_string_lossy().into_owned()).collect();
+    let parts: Vec<_> =
+        relative.with_extension("").iter().map(|part| part.to_string_lossy().into_owned()).collect();
     parts.join("/").nfc().collect()
 }
 
@@ -115,15 +126,20 @@ pub(super) fn read(name: &str, path: &Path, materials: &[&str]) -> Result<Scenar
     let document = Document::read(path)?;
     let interpret = || -> Result<Scenario, Fault> {
         let mut base = document.merged()?;
+        // A variant's keys can index the base's lists, so they are checked once they are applied.
+        let tables = json!({ "type": "object", "additionalProperties": { "type": "object" } });
+        validate(&base, &json!({ "properties": { "cases": tables } }), &SCHEMA)?;
+        let variants = take(&mut base, "cases");
         validate(&base, &SCHEMA, &SCHEMA)?;
-        let [description, _, variants, sweep, expectations] =
-            ["description", "extends", "cases", "sweep", "expect"].map(|key| take(&mut base, key));
+        let [description, _, sweep, expectations] =
+            ["description", "extends", "sweep", "expect"].map(|key| take(&mut base, key));
         let mut cases = expand(name, &base, variants.as_ref(), sweep.as_ref(), materials)?;
         for table in expectations.iter().filter_map(|list| list.get_ref().as_array()).flatten() {
             expect::assign(table, &mut cases)?;
         }
-        let description = description.map(deserialize).transpose()?.unwrap_or_default();
-        Ok(Scenario { name: name.into(), description, file: path.into(), cases })
+        let description = description.map(deserialize::<String>).transpose()?.unwrap_or_default();
+        let description = description.trim().replace("\r\n", "\n");
+        Ok(Scenario { name: name.into(), description, files: document.paths(), cases })
     };
     interpret().map_err(|fault| document.locate(fault))
 }

@@ -12,20 +12,22 @@ const HASH_DIGITS: usize = 6;
 /// `walls+brick,remedy,camera.angle=75`, or `default` for a scenario's only case.
 pub fn case_name(material: Option<&str>, variant: Option<&str>, sweep: &BTreeMap<String, Value>) -> String {
     let labels = material.into_iter().chain(variant).map(String::from);
-    let parts: Vec<_> = labels.chain(sweep.iter().map(|(key, value)| format!("{key}={}", brief(value)))).collect();
+    let parts: Vec<_> =
+        labels.chain(sweep.iter().map(|(key, value)| format!("{key}={}", brief(value)))).collect();
     if parts.is_empty() {
         return "default".into();
     }
     let name = parts.join(",");
-    // `+` stands for `/` unless that could be taken for a name with a `+` of its own.
-    portable(&if name.contains('+') { name } else { name.replace('/', "+") })
+    let flat = name.replace('/', "+");
+    portable(&if name.contains('+') { with_hash(&flat, &name) } else { flat })
 }
 
 fn brief(value: &Value) -> String {
     match value {
         Value::Array(items) => items.iter().map(brief).collect::<Vec<_>>().join("_"),
         Value::Object(table) => {
-            let entries: Vec<_> = table.iter().map(|(key, value)| format!("{key}={}", brief(value))).collect();
+            let entries: Vec<_> =
+                table.iter().map(|(key, value)| format!("{key}={}", brief(value))).collect();
             format!("({})", entries.join(","))
         }
         _ => spell(value),
@@ -55,7 +57,11 @@ pub fn portable(name: &str) -> String {
         return safe;
     }
     safe.truncate(safe.floor_char_boundary(LONGEST - HASH_DIGITS - 1));
-    format!("{safe}-{}", &blake3::hash(name.as_bytes()).to_hex()[..HASH_DIGITS])
+    with_hash(&safe, &name)
+}
+
+fn with_hash(name: &str, original: &str) -> String {
+    format!("{name}-{}", &blake3::hash(original.as_bytes()).to_hex()[..HASH_DIGITS])
 }
 
 /// Windows reserves these names, whatever extension follows.
@@ -87,7 +93,8 @@ mod tests {
     fn awkward_names_become_valid_and_stay_apart() {
         let long = "é".repeat(200);
         let longer = format!("{long}x");
-        let awkward = ["a/b", "a+b", "a:b", "a?b", "a_b", "..", "../x", "NUL", "com1.x", "end.", "\x1b[2J", ""];
+        let awkward =
+            ["a/b", "a+b", "a:b", "a?b", "a_b", "..", "../x", "NUL", "com1.x", "end.", "\x1b[2J", ""];
         let mut seen = std::collections::HashSet::new();
         for name in awkward.into_iter().chain([long.as_str(), longer.as_str()]) {
             let safe = case_name(Some(name), None, &BTreeMap::new());

@@ -51,7 +51,8 @@ pub fn merge<'a>(base: &mut Node<'a>, over: Node<'a>) -> Result<(), Fault> {
         (DeValue::Array(items), DeValue::Table(over)) => {
             for (key, value) in over {
                 let count = items.len();
-                let Some(item) = key.get_ref().parse::<usize>().ok().and_then(|index| items.get_mut(index)) else {
+                let Some(item) = key.get_ref().parse::<usize>().ok().and_then(|index| items.get_mut(index))
+                else {
                     return Err(Fault::new(&key, format!("a list of {count} has no item `{key}`"))
                         .with_help("items are counted from 0, as in \"objects.0.position\""));
                 };
@@ -63,12 +64,9 @@ pub fn merge<'a>(base: &mut Node<'a>, over: Node<'a>) -> Result<(), Fault> {
     Ok(())
 }
 
-/// Takes `key` out of a table, keeping the order of the rest.
 pub fn take<'a>(table: &mut Node<'a>, key: &str) -> Option<Node<'a>> {
     let DeValue::Table(table) = table.get_mut() else { return None };
-    let taken = table.get(key).cloned();
-    table.retain(|other, _| other.get_ref() != key);
-    taken
+    table.remove(key)
 }
 
 /// Everything under `node` that is not a table, by dotted key, in the order written.
@@ -94,6 +92,8 @@ pub fn find<'n, 'a>(root: &'n Node<'a>, key: &str) -> Result<&'n Node<'a>, &'n N
 
 pub fn deserialize<'a, T: Deserialize<'a>>(node: Node<'a>) -> Result<T, Fault> {
     let start = node.span().start;
-    T::deserialize(ValueDeserializer::from(node))
-        .map_err(|error| Fault { at: error.span().map_or(start, |span| span.start), error: explain(error.message()) })
+    T::deserialize(ValueDeserializer::from(node)).map_err(|error| Fault {
+        at: error.span().map_or(start, |span| span.start),
+        error: explain(error.message()),
+    })
 }

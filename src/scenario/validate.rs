@@ -24,7 +24,10 @@ impl<'p, 'a> Place<'p, 'a> {
         if !self.has_type_of(schema) {
             let mut wanted: Vec<_> = self.types(schema).into_iter().filter_map(describe).collect();
             wanted.dedup();
-            let found = describe(json_type(self.node)).unwrap_or("a date");
+            let found = match self.node.get_ref() {
+                DeValue::Float(number) => number.as_str(),
+                _ => describe(json_type(self.node)).unwrap_or("a date"),
+            };
             return Err(self.fault(&format!("must be {}, not {found}", wanted.join(" or "))));
         }
         if let Some(target) = self.target(schema) {
@@ -52,7 +55,9 @@ impl<'p, 'a> Place<'p, 'a> {
             ("maximum", "at most", f64::le),
             ("exclusiveMaximum", "below", f64::lt),
         ];
-        let bounds = bounds.into_iter().filter_map(|(name, words, holds)| Some((schema[name].as_f64()?, words, holds)));
+        let bounds = bounds
+            .into_iter()
+            .filter_map(|(name, words, holds)| Some((schema[name].as_f64()?, words, holds)));
         if bounds.clone().all(|(bound, _, holds)| holds(&value, &bound)) {
             return Ok(());
         }
@@ -109,7 +114,9 @@ impl<'p, 'a> Place<'p, 'a> {
         match &schema["type"] {
             Value::String(name) => vec![name],
             Value::Array(names) => names.iter().filter_map(Value::as_str).collect(),
-            _ => alternatives(schema).chain(self.target(schema)).flat_map(|inner| self.types(inner)).collect(),
+            _ => {
+                alternatives(schema).chain(self.target(schema)).flat_map(|inner| self.types(inner)).collect()
+            }
         }
     }
 
@@ -143,7 +150,7 @@ fn describe(json_type: &str) -> Option<&'static str> {
     Some(match json_type {
         "string" => "text in quotes",
         "integer" => "a whole number",
-        "number" => "a decimal number",
+        "number" => "a number",
         "boolean" => "true or false",
         "array" => "a list",
         "object" => "a table",

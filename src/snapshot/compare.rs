@@ -89,7 +89,8 @@ fn fullest_window(marked: &Plane<bool>) -> (usize, [usize; 4]) {
             count -= if x >= WINDOW { columns[x - WINDOW] } else { 0 };
             if count > fullest.0 {
                 let [right, bottom] = [x + 1, y + 1];
-                fullest = (count, [right.saturating_sub(WINDOW), bottom.saturating_sub(WINDOW), right, bottom]);
+                fullest =
+                    (count, [right.saturating_sub(WINDOW), bottom.saturating_sub(WINDOW), right, bottom]);
             }
         }
     }
@@ -136,7 +137,8 @@ mod tests {
     #[test]
     fn a_clump_of_eight_fails_wherever_it_lies() {
         for (left, top) in [(0, 0), (14, 15), (126, 63), (252, 254)] {
-            let comparison = against_grey(3, |x, y| (left..left + 4).contains(&x) && (top..top + 2).contains(&y));
+            let comparison =
+                against_grey(3, |x, y| (left..left + 4).contains(&x) && (top..top + 2).contains(&y));
             assert!(!comparison.passes());
             assert_eq!(comparison.worst_window, 8);
             assert_eq!(comparison.worst_at, Some([left + 2, top + 1]));

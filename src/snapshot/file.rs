@@ -61,7 +61,12 @@ pub(super) fn refuse_newer(path: &Path) -> Result<()> {
     Ok(())
 }
 
-pub fn write_png(path: &Path, picture: &Picture, provenance: Option<&Provenance>, effort: Effort) -> Result<()> {
+pub fn write_png(
+    path: &Path,
+    picture: &Picture,
+    provenance: Option<&Provenance>,
+    effort: Effort,
+) -> Result<()> {
     atomic::write_with(path, |file| {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, picture.width as u32, picture.height as u32);
@@ -114,7 +119,8 @@ fn provenance(reader: &Reader) -> Result<Option<Provenance>> {
 fn decode(reader: &mut Reader) -> io::Result<Picture> {
     let (width, height) = reader.info().size();
     let size = reader.output_buffer_size().filter(|_| width.max(height) <= LARGEST_SIDE);
-    let mut samples = vec![0; size.ok_or_else(|| io::Error::other(format!("it claims {width}×{height} pixels")))?];
+    let mut samples =
+        vec![0; size.ok_or_else(|| io::Error::other(format!("it claims {width}×{height} pixels")))?];
     let pixels = match reader.next_frame(&mut samples)?.color_type.samples() {
         3 => samples.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, 255]).collect(),
         4 => samples.as_chunks().0.iter().map(|&[r, g, b, _]| [r, g, b, 255]).collect(),
@@ -130,9 +136,9 @@ fn unreadable(path: &Path, bytes: &[u8], error: &io::Error) -> Diagnostic {
             .in_file(path)
             .with_help("run `git lfs pull`");
     }
-    Diagnostic::new(format!("this snapshot is not a readable PNG: {error}"))
-        .in_file(path)
-        .with_help("restore it from version control, or delete it and run `relievo test` and `relievo accept`")
+    Diagnostic::new(format!("this snapshot is not a readable PNG: {error}")).in_file(path).with_help(
+        "restore it from version control, or delete it and run `relievo test` and `relievo accept`",
+    )
 }
 
 #[cfg(test)]
@@ -147,7 +153,8 @@ mod tests {
     fn picture_and_provenance_survive_and_other_readers_see_a_plain_png() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.png");
-        let provenance = Provenance { scenario: [("material".into(), "壁".into())].into(), ..Default::default() };
+        let provenance =
+            Provenance { scenario: [("material".into(), "壁".into())].into(), ..Default::default() };
         write_png(&path, &gradient(), Some(&provenance), Effort::Compact).unwrap();
         let expected = Snapshot { picture: gradient(), provenance: Some(provenance) };
         assert_eq!(Snapshot::read(&path), Ok(Some(expected)));

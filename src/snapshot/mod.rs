@@ -1,1 +1,14 @@
-//! Accepted renders, and how a new one is judged against them.
+//! Accepted renders: how they are stored, and how a new render is judged against one.
+
+mod compare;
+mod file;
+mod outcome;
+mod provenance;
+mod store;
+mod visual;
+
+pub use file::{Effort, Snapshot, write_png};
+pub use outcome::Outcome;
+pub use provenance::Provenance;
+pub use store::Store;
+pub use visual::{difference, heat_map};

@@ -26,7 +26,12 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub fn of(accepted: Option<&Snapshot>, new: &Picture, provenance: Option<&Provenance>, limits: Limits) -> Self {
+    pub fn of(
+        accepted: Option<&Snapshot>,
+        new: &Picture,
+        provenance: Option<&Provenance>,
+        limits: Limits,
+    ) -> Self {
         let Some(accepted) = accepted else { return Self::Missing };
         let changed = || match (provenance, &accepted.provenance) {
             (Some(new), Some(old)) => new.changes_since(old),

@@ -41,7 +41,10 @@ impl Provenance {
             changes.push(if self.adapter == accepted.adapter {
                 "no input, so this build of relievo, the driver or the snapshot file itself".into()
             } else {
-                format!("no input, so this build of relievo or the adapter (accepted on {})", accepted.adapter)
+                format!(
+                    "no input, so this build of relievo or the adapter (accepted on {})",
+                    accepted.adapter
+                )
             });
         }
         changes
@@ -49,7 +52,8 @@ impl Provenance {
 }
 
 fn changed_keys(old: &BTreeMap<String, String>, new: &BTreeMap<String, String>) -> String {
-    let keys: BTreeSet<_> = old.keys().chain(new.keys()).filter(|&key| old.get(key) != new.get(key)).collect();
+    let keys: BTreeSet<_> =
+        old.keys().chain(new.keys()).filter(|&key| old.get(key) != new.get(key)).collect();
     let mut phrases: Vec<_> = keys
         .iter()
         .take(KEYS_LISTED)
@@ -70,7 +74,8 @@ mod tests {
 
     #[test]
     fn only_what_changed_is_named() {
-        let keys = |steps: &str| [("size".into(), "64".into()), ("surface.max_steps".into(), steps.into())].into();
+        let keys =
+            |steps: &str| [("size".into(), "64".into()), ("surface.max_steps".into(), steps.into())].into();
         let accepted = Provenance { scenario: keys("16"), relievo: "1.0".into(), ..Provenance::default() };
         let new = Provenance { scenario: keys("12"), adapter: "other".into(), ..accepted.clone() };
         assert_eq!(new.changes_since(&accepted), ["scenario (surface.max_steps 16 → 12)"]);

@@ -53,7 +53,8 @@ impl Store {
         let ignore = self.pending.join(".gitignore");
         if !ignore.exists() {
             // Several threads get here at once, and on Windows the loser's rename can fail.
-            atomic::write(&ignore, b"*\n").or_else(|error| if ignore.exists() { Ok(()) } else { Err(error) })?;
+            atomic::write(&ignore, b"*\n")
+                .or_else(|error| if ignore.exists() { Ok(()) } else { Err(error) })?;
         }
         write_png(&self.pending_path(case), picture, Some(provenance), Effort::Quick)
     }

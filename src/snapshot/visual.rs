@@ -55,6 +55,9 @@ mod tests {
         let [accepted, new] = pair();
         let picture = heat_map(&accepted, &new).unwrap();
         // From flip-evaluator 1.7 on the same pair: far outside, beside the edge, and in the middle.
-        assert_eq!([0, 22, 32].map(|x| picture.get(x, 32)), [[0, 0, 4, 255], [0; 4], [0; 4]]);
+        assert_eq!(
+            [0, 22, 32].map(|x| picture.get(x, 32)),
+            [[0, 0, 4, 255], [176, 53, 123, 255], [253, 235, 172, 255]]
+        );
     }
 }

@@ -46,7 +46,8 @@ pub fn frames(
             let pixels = u64::from(case.scene.size[0]) * u64::from(case.scene.size[1]);
             // The first case is the one that somebody is waiting for.
             let is_last_or_first = index == 0 || index + 1 == cases.len();
-            let room = if is_last_or_first { 0 } else { FRAMES_IN_FLIGHT.min((PIXELS_IN_FLIGHT / pixels) as usize) };
+            let room =
+                if is_last_or_first { 0 } else { FRAMES_IN_FLIGHT.min((PIXELS_IN_FLIGHT / pixels) as usize) };
             for (index, pending) in in_flight.drain(..in_flight.len().saturating_sub(room)) {
                 let _ = sender.send((index, pending.and_then(|pending| renderer.finish(pending))));
             }

@@ -77,7 +77,8 @@ impl<'a> Judge<'a> {
         };
         let mut result = CaseResult::judged(case, metrics, checks, outcome);
         result.notes.clone_from(&frame.notes);
-        let pictures = self.report.map(|folder| illustrate(folder, &mut result, frame, &provenance, accepted));
+        let pictures =
+            self.report.map(|folder| illustrate(folder, &mut result, frame, &provenance, accepted));
         match error.or(pictures.and_then(Result::err)) {
             Some(error) => result.with_error(&error),
             None => result,
@@ -88,7 +89,8 @@ impl<'a> Judge<'a> {
     fn waiver(&self, case: &Case, metric: Metric) -> Option<String> {
         let waivers = &self.inputs.catalog.get(&case.scene.material)?.waivers;
         let waiver = waivers.iter().find(|waiver| {
-            waiver.scenario == case.id.scenario && waiver.metric.as_ref().is_none_or(|name| *name == metric.to_string())
+            waiver.scenario == case.id.scenario
+                && waiver.metric.as_ref().is_none_or(|name| *name == metric.to_string())
         })?;
         Some(waiver.reason.clone())
     }
@@ -135,8 +137,12 @@ fn illustrate(
         }
         _ => (None, None),
     };
-    let others =
-        [(View::Exact, &frame.exact), (View::Accepted, &accepted), (View::Difference, &changed), (View::Flip, &flip)];
+    let others = [
+        (View::Exact, &frame.exact),
+        (View::Accepted, &accepted),
+        (View::Difference, &changed),
+        (View::Flip, &flip),
+    ];
     for (view, picture) in others {
         if let Some(picture) = picture {
             folder.add_picture(result, view, picture, None)?;

@@ -9,8 +9,12 @@ use super::{CaseResult, MaterialResult, Report, count};
 use crate::lint::Severity;
 
 const STYLE: &str = include_str!("style.css");
-const SCRIPT: &str =
-    concat!(include_str!("dom.js"), include_str!("plot.js"), include_str!("viewer.js"), include_str!("cases.js"));
+const SCRIPT: &str = concat!(
+    include_str!("dom.js"),
+    include_str!("plot.js"),
+    include_str!("viewer.js"),
+    include_str!("cases.js")
+);
 
 #[derive(Serialize)]
 struct Entry<'a> {
@@ -67,7 +71,8 @@ fn notices(report: &Report) -> Markup {
     let fails = |material: &MaterialResult| !material.reasons().is_empty();
     let mut materials: Vec<_> =
         report.materials.iter().filter(|material| fails(material) || !material.findings.is_empty()).collect();
-    materials.sort_by_key(|material| (!fails(material), material.findings_of(Severity::Warning).count() == 0));
+    materials
+        .sort_by_key(|material| (!fails(material), material.findings_of(Severity::Warning).count() == 0));
     let failed = materials.iter().filter(|material| fails(material)).count();
     html! {
         section #notices {

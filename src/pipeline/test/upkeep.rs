@@ -1,0 +1,84 @@
+//! Accepting renders and pruning snapshots. Both go by the cases that the scenario files have now.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
+
+use super::Plan;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::project::Project;
+use crate::report::Folder;
+use crate::scenario::CaseId;
+use crate::snapshot::Store;
+
+/// Takes the pending renders, or those in the report folder `from`. Returns the cases that got a new
+/// snapshot, and what went wrong with others.
+pub fn accept(
+    project: &Project,
+    filters: &[String],
+    from: Option<&Path>,
+) -> Result<(Vec<CaseId>, Vec<Diagnostic>)> {
+    let plan = Plan::new(project, &project.catalog()?, filters, None).require_some(project, filters)?;
+    let store = Store::new(&project.snapshots);
+    let report = from.map(Folder::open).transpose()?;
+    let offered: HashSet<_> = report
+        .iter()
+        .flat_map(|(_, report)| {
+            report.cases.iter().filter(|case| case.awaits_decision()).map(|case| &case.id)
+        })
+        .collect();
+
+    let cases = plan.snapshots();
+    let take = |&id: &&CaseId| match &report {
+        None => store.accept(id),
+        Some(_) if !offered.contains(id) => Ok(false),
+        Some((folder, _)) => store.replace(id, &folder.render(id)?),
+    };
+    let outcomes: Vec<_> = cases.par_iter().map(take).collect();
+
+    let mut errors: Vec<_> = plan.unreadable.iter().map(|(_, error)| error.clone()).collect();
+    let mut accepted = Vec::new();
+    for (&id, outcome) in cases.iter().zip(outcomes) {
+        match outcome {
+            Ok(is_taken) => accepted.extend(is_taken.then(|| id.clone())),
+            Err(error) => errors.push(error),
+        }
+    }
+    let known: HashSet<_> = cases.into_iter().collect();
+    if let Some(stray) = offered.difference(&known).min().filter(|_| filters.is_empty()) {
+        errors.push(
+            Diagnostic::new(format!(
+                "the report has renders of cases that this project lacks, such as {stray}"
+            ))
+            .with_help("check out the commit that the report was made from"),
+        );
+    }
+    Ok((accepted, errors))
+}
+
+/// Returns the obsolete files, which are gone unless this is a `dry_run`, and what went wrong.
+pub fn prune(project: &Project, dry_run: bool) -> Result<(Vec<PathBuf>, Vec<Diagnostic>)> {
+    if !project.scenarios.is_dir() {
+        return Err(Diagnostic::new("there is no such folder, so every snapshot would count as obsolete")
+            .in_file(&project.scenarios)
+            .with_help("give -C the project's folder"));
+    }
+    let catalog = project.catalog()?;
+    let plan = Plan::new(project, &catalog, &[], None);
+    // A broken material may be a folder that cannot be read, and so hide cases from a glob.
+    let mut errors: Vec<_> =
+        plan.unreadable.iter().chain(&catalog.broken).map(|(_, error)| error.clone()).collect();
+    if !errors.is_empty() {
+        errors.push(
+            Diagnostic::new("nothing is pruned until the list of cases is whole").with_help("mend the above"),
+        );
+        return Ok((Vec::new(), errors));
+    }
+    let store = Store::new(&project.snapshots);
+    let mut obsolete = store.obsolete(plan.snapshots());
+    if !dry_run {
+        obsolete.retain(|path| store.prune(path).map_err(|error| errors.push(error)).is_ok());
+    }
+    Ok((obsolete, errors))
+}
