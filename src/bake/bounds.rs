@@ -46,7 +46,9 @@ pub fn bound_chain(height: &Height, format: HeightFormat, wrap: [Wrap; 2], bound
     };
     let bounder = Bounder { height, format, wrap, bound };
     let levels = match format {
-        HeightFormat::R8 | HeightFormat::Bc4 => bounder.levels(|h| unorm::<u8>(bound, h) as u8, u8::to_le_bytes),
+        HeightFormat::R8 | HeightFormat::Bc4 => {
+            bounder.levels(|h| unorm::<u8>(bound, h) as u8, u8::to_le_bytes)
+        }
         HeightFormat::R16 => bounder.levels(|h| unorm::<u16>(bound, h) as u16, u16::to_le_bytes),
         HeightFormat::R16f => bounder.levels(half, u16::to_le_bytes),
         HeightFormat::R32f => bounder.levels(f32::to_bits, u32::to_le_bytes),

@@ -57,7 +57,9 @@ impl LevelEncoder {
             HeightFormat::R32f => self.store(row, |height| (height as f32).to_le_bytes()),
             HeightFormat::Bc4 => {
                 self.pending.extend(row.iter().map(|&height| (height.into() * 255.0) as f32));
-                if self.pending.len() >= Self::BATCH_TEXELS && self.pending.len().is_multiple_of(4 * self.width) {
+                if self.pending.len() >= Self::BATCH_TEXELS
+                    && self.pending.len().is_multiple_of(4 * self.width)
+                {
                     self.flush();
                 }
             }

@@ -33,7 +33,9 @@ impl Palette {
             Self::Colour => {
                 let codes = &srgb::CODES[..1 << 16];
                 let code = |light: f64| codes[nearest(light * 65535.0) as u16 as usize];
-                bytes.extend(texels.flat_map(|&[r, g, b, a]| [code(r), code(g), code(b), nearest(a * 255.0) as u8]));
+                bytes.extend(
+                    texels.flat_map(|&[r, g, b, a]| [code(r), code(g), code(b), nearest(a * 255.0) as u8]),
+                );
             }
             Self::Normal => bytes.extend(texels.flat_map(|&[x, y, z, _]| {
                 let vector = [x as f32, y as f32, z as f32];
@@ -69,9 +71,12 @@ impl ColourChain {
 
     pub fn push(&mut self, texels: &[[f32; 4]]) {
         let (palette, resampled, levels) = (self.palette, self.resampler.is_some(), &mut self.texture.levels);
-        let mut store = |level: usize, row: &[f64]| palette.encode(row, resampled || level > 0, &mut levels[level]);
+        let mut store =
+            |level: usize, row: &[f64]| palette.encode(row, resampled || level > 0, &mut levels[level]);
         match &mut self.resampler {
-            Some(resampler) => resampler.push(texels.as_flattened(), |row| self.pyramid.push(row, &mut store)),
+            Some(resampler) => {
+                resampler.push(texels.as_flattened(), |row| self.pyramid.push(row, &mut store))
+            }
             None => {
                 self.row.clear();
                 self.row.extend(texels.as_flattened().iter().map(|&value| f64::from(value)));

@@ -26,7 +26,8 @@ pub struct Fourier {
 impl Fourier {
     pub fn new(len: usize) -> Self {
         let padded = if len.is_power_of_two() { len } else { (2 * len).next_power_of_two() };
-        let mut fourier = Self { twiddles: (0..padded / 2).map(|k| turn(2 * k, padded)).collect(), chirp: None };
+        let mut fourier =
+            Self { twiddles: (0..padded / 2).map(|k| turn(2 * k, padded)).collect(), chirp: None };
         if padded != len {
             let chirp: Vec<_> = (0..len).map(|k| turn(k * k, len)).collect();
             let mut kernel = vec![[0.0; 2]; padded];
@@ -47,7 +48,10 @@ impl Fourier {
         values.resize(kernel.len(), [0.0; 2]);
         self.radix_two(values);
         // Conjugating before and after turns the forward transform into the inverse.
-        values.iter_mut().zip(kernel).for_each(|(value, &kernel)| *value = conjugate(multiply(*value, kernel)));
+        values
+            .iter_mut()
+            .zip(kernel)
+            .for_each(|(value, &kernel)| *value = conjugate(multiply(*value, kernel)));
         self.radix_two(values);
         values.truncate(chirp.len());
         for (value, &chirp) in values.iter_mut().zip(chirp) {

@@ -23,7 +23,8 @@ pub fn integrate(normals: &Plane<[f32; 3]>, wrap: [Wrap; 2]) -> Plane<f64> {
     let mut divergence = Plane::new(width, height, vec![0.0; width * height]);
     for y in 0..height {
         for x in 0..width {
-            let next = [(wrap[0].resolve(x as isize + 1, width), y), (x, wrap[1].resolve(y as isize + 1, height))];
+            let next =
+                [(wrap[0].resolve(x as isize + 1, width), y), (x, wrap[1].resolve(y as isize + 1, height))];
             for (axis, (next_x, next_y)) in next.into_iter().enumerate().filter(|&(_, next)| next != (x, y)) {
                 let rise = (slope(x, y)[axis] + slope(next_x, next_y)[axis]) / 2.0;
                 divergence.texels[y * width + x] += rise;
@@ -62,7 +63,11 @@ impl Basis {
     }
 
     /// Transforms every row, and transposes, so that a second call transforms the columns.
-    fn map_rows(&self, mut plane: Plane<f64>, transform: fn(&Self, &mut [f64], &mut Vec<Complex>)) -> Plane<f64> {
+    fn map_rows(
+        &self,
+        mut plane: Plane<f64>,
+        transform: fn(&Self, &mut [f64], &mut Vec<Complex>),
+    ) -> Plane<f64> {
         let rows = plane.texels.par_chunks_exact_mut(plane.width);
         rows.for_each_init(Vec::new, |scratch, row| transform(self, row, scratch));
         Plane::from_fn(plane.height, plane.width, |x, y| plane.get(y, x))
@@ -88,7 +93,9 @@ impl Basis {
         } else {
             row[0] /= 2.0;
             scratch.clear();
-            scratch.extend(row.iter().zip(&self.phases).map(|(&value, &phase)| multiply([2.0 * value, 0.0], phase)));
+            scratch.extend(
+                row.iter().zip(&self.phases).map(|(&value, &phase)| multiply([2.0 * value, 0.0], phase)),
+            );
             scratch.resize(2 * len, [0.0; 2]);
             self.fourier.transform(scratch);
             row.iter_mut().zip(&*scratch).for_each(|(value, [re, _])| *value = *re);

@@ -9,7 +9,7 @@ mod bounds;
 mod chain;
 mod codec;
 mod colour;
-mod fourier;
+pub mod fourier;
 mod height;
 mod integrate;
 mod normals;
@@ -29,8 +29,8 @@ pub use integrate::integrate;
 pub use normals::{derived_normals, unit};
 pub use remap::{Remap, RemapTable};
 pub use resample::{Resampler, fit, resample};
-pub use samples::{Sample, Samples};
 pub(crate) use samples::each_type;
+pub use samples::{Sample, Samples};
 
 /// Part of every cache key. Raise the suffix with any change that alters a baked byte.
 pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+1");

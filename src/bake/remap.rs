@@ -16,7 +16,8 @@ pub struct Remap {
 }
 
 impl Remap {
-    pub const IDENTITY: Self = Self { range: [0.0, 1.0], undo_srgb: false, invert: false, stretch: [0.0, 1.0] };
+    pub const IDENTITY: Self =
+        Self { range: [0.0, 1.0], undo_srgb: false, invert: false, stretch: [0.0, 1.0] };
 
     pub fn apply(&self, value: f64) -> f64 {
         // Adding zero turns −0 into 0, so that the bits of heights sort as their values do.
@@ -51,8 +52,12 @@ impl RemapTable {
     pub fn apply(&self, samples: &Samples, span: Range<usize>, heights: &mut Vec<f32>) {
         heights.clear();
         match (samples, <&[f32; 1 << 16]>::try_from(&self.heights[..])) {
-            (Samples::U8(codes), _) => heights.extend(codes[span].iter().map(|&code| self.heights[code as usize])),
-            (Samples::U16(codes), Ok(table)) => heights.extend(codes[span].iter().map(|&code| table[code as usize])),
+            (Samples::U8(codes), _) => {
+                heights.extend(codes[span].iter().map(|&code| self.heights[code as usize]))
+            }
+            (Samples::U16(codes), Ok(table)) => {
+                heights.extend(codes[span].iter().map(|&code| table[code as usize]))
+            }
             _ => each_type!(samples, values => {
                 heights.extend(values[span].iter().map(|value| self.remap.apply(value.value()) as f32));
             }),

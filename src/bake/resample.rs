@@ -94,7 +94,11 @@ pub struct Pyramid<const N: usize>(Vec<Resampler<N>>);
 
 impl<const N: usize> Pyramid<N> {
     pub fn new(size: [usize; 2], levels: usize) -> Self {
-        Self((1..levels).map(|level| Resampler::new(mip_size(size, level - 1), mip_size(size, level))).collect())
+        Self(
+            (1..levels)
+                .map(|level| Resampler::new(mip_size(size, level - 1), mip_size(size, level)))
+                .collect(),
+        )
     }
 
     /// Takes the next row of level 0, and passes it and each row that it completes to `emit`, with its level.

@@ -25,10 +25,9 @@ impl Picker {
     pub fn new(header: Header, material: &Material) -> Result<Self> {
         let channel = match material.settings.channel {
             Some(Channel::A) => Some(header.alpha().ok_or_else(|| {
-                Diagnostic::new("`channel = \"a\"` is set, but the image has no alpha channel").with_help(format!(
-                    "save it with alpha, or change `channel` in {}",
-                    settings_file(material)
-                ))
+                Diagnostic::new("`channel = \"a\"` is set, but the image has no alpha channel").with_help(
+                    format!("save it with alpha, or change `channel` in {}", settings_file(material)),
+                )
             })?),
             _ if !header.is_rgb() => Some(0),
             channel => channel.map(|channel| channel as usize),

@@ -22,7 +22,12 @@ pub fn texture(material: &Material, role: Role) -> Result<Option<Texture>> {
     let palette = match role {
         Role::Normal => Palette::Normal,
         Role::Albedo | Role::Emissive => Palette::Colour,
-        _ => return Ok(Some(bake::height_chain(&bake::resample(&grey(material, role, image)?, to), HeightFormat::R8))),
+        _ => {
+            return Ok(Some(bake::height_chain(
+                &bake::resample(&grey(material, role, image)?, to),
+                HeightFormat::R8,
+            )));
+        }
     };
     let mut chain = ColourChain::new(palette, from, to);
     match palette {
@@ -32,9 +37,14 @@ pub fn texture(material: &Material, role: Role) -> Result<Option<Texture>> {
     Ok(Some(chain.into_texture()))
 }
 
-/// The source normal map at its own size, as unit vectors in OpenGL convention.
-pub fn normals(material: &Material) -> Result<Option<Plane<[f32; 3]>>> {
-    open(material, Role::Normal)?.map(|image| unit_normals(image, &material.settings)).transpose()
+/// Passes each row of a source to `take`, at the source's size: normals as vectors in OpenGL convention,
+/// any other map in linear light. Passes none if there is no such source.
+pub fn map_rows(material: &Material, role: Role, mut take: impl FnMut(&[[f32; 4]]) + Send) -> Result<()> {
+    match open(material, role)? {
+        Some(image) if role == Role::Normal => normal_rows(image, &material.settings, take),
+        Some(image) => rows(image, Curve::Srgb, |row| take(row)),
+        None => Ok(()),
+    }
 }
 
 pub fn unit_normals(image: Image, settings: &Settings) -> Result<Plane<[f32; 3]>> {
@@ -112,9 +122,15 @@ fn rows(image: Image, curve: Curve, mut take: impl FnMut(&mut [[f32; 4]]) + Send
         let row_samples = header.size[0] * header.channels;
         for span in (0..band.len()).step_by(row_samples).map(|start| start..start + row_samples) {
             match &band {
-                Samples::U8(codes) => look_up(&codes[span], header.channels, u8::MAX, &mut table, decode, &mut row),
-                Samples::U16(codes) => look_up(&codes[span], header.channels, u16::MAX, &mut table, decode, &mut row),
-                _ => each_type!(&band, values => expand(&values[span], header.channels, |v| decode(v.value()), &mut row)),
+                Samples::U8(codes) => {
+                    look_up(&codes[span], header.channels, u8::MAX, &mut table, decode, &mut row)
+                }
+                Samples::U16(codes) => {
+                    look_up(&codes[span], header.channels, u16::MAX, &mut table, decode, &mut row)
+                }
+                _ => {
+                    each_type!(&band, values => expand(&values[span], header.channels, |v| decode(v.value()), &mut row))
+                }
             }
             take(&mut row);
         }
@@ -141,8 +157,13 @@ fn expand<T: Sample>(samples: &[T], channels: usize, decode: impl Fn(T) -> f32, 
     row.clear();
     match channels {
         1 => row.extend(samples.iter().map(|&grey| decode(grey)).map(|grey| [grey, grey, grey, 1.0])),
-        2 => row.extend(samples.as_chunks().0.iter().map(|&[y, a]| [decode(y), decode(y), decode(y), alpha(a)])),
-        3 => row.extend(samples.as_chunks().0.iter().map(|&[r, g, b]| [decode(r), decode(g), decode(b), 1.0])),
-        _ => row.extend(samples.as_chunks().0.iter().map(|&[r, g, b, a]| [decode(r), decode(g), decode(b), alpha(a)])),
+        2 => row
+            .extend(samples.as_chunks().0.iter().map(|&[y, a]| [decode(y), decode(y), decode(y), alpha(a)])),
+        3 => {
+            row.extend(samples.as_chunks().0.iter().map(|&[r, g, b]| [decode(r), decode(g), decode(b), 1.0]))
+        }
+        _ => row.extend(
+            samples.as_chunks().0.iter().map(|&[r, g, b, a]| [decode(r), decode(g), decode(b), alpha(a)]),
+        ),
     }
 }

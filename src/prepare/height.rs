@@ -9,13 +9,10 @@ use crate::source::{Header, Image};
 
 /// The file that the height is taken from, opened. Of files that rank alike by name, the one with most bits.
 pub fn height_source(material: &Material) -> Result<(&Source, Image)> {
-    let (role, rivals) = match material.settings.height_from {
-        HeightFrom::Height => (Role::Height, &material.equal_heights[..]),
-        HeightFrom::Normal => (Role::Normal, &[][..]),
-        HeightFrom::Albedo => (Role::Albedo, &[][..]),
-    };
+    let role = material.settings.height_from.role();
+    let rivals = if role == Role::Height { &material.equal_heights[..] } else { &[] };
     let first = material.sources.get(&role).ok_or_else(|| {
-        let role = format!("{role:?}").to_lowercase();
+        let role = role.key();
         Diagnostic::new(format!("there is no {role} map to take the height from"))
             .with_help(format!("name one with `{role} = \"…\"` in {}", settings_file(material)))
     })?;
@@ -31,7 +28,7 @@ pub fn height_source(material: &Material) -> Result<(&Source, Image)> {
 
 pub fn height(material: &Material) -> Result<Height> {
     let (source, image) = height_source(material)?;
-    hold(material, source, image)
+    height_from(material, source, image)
 }
 
 /// A material's height as rows, which are read only once and so need not all be in memory.
@@ -51,12 +48,20 @@ impl<'a> HeightRows<'a> {
     pub fn open(material: &'a Material, source: &'a Source, image: Image) -> Result<Self> {
         let settings = &material.settings;
         if !can_stream(settings, image.header) {
-            let height = hold(material, source, image)?;
-            return Ok(Self { facts: height.facts, material, rows: Rows::Held(std::borrow::Cow::Owned(height)) });
+            let height = height_from(material, source, image)?;
+            return Ok(Self {
+                facts: height.facts,
+                material,
+                rows: Rows::Held(std::borrow::Cow::Owned(height)),
+            });
         }
         let range = given_range(material, image.header).map_err(|error| error.in_file(&source.path))?;
         let remap = remap(settings, range.unwrap_or([0.0, 1.0]));
-        Ok(Self { facts: facts(settings, image.header, remap), material, rows: Rows::Streamed(source, image, remap) })
+        Ok(Self {
+            facts: facts(settings, image.header, remap),
+            material,
+            rows: Rows::Streamed(source, image, remap),
+        })
     }
 
     pub fn of(material: &'a Material, height: &'a Height) -> Self {
@@ -94,7 +99,8 @@ pub fn can_stream(settings: &Settings, header: Header) -> bool {
         && bake::fit(header.size, settings.max_size) == header.size
 }
 
-fn hold(material: &Material, source: &Source, image: Image) -> Result<Height> {
+/// `source` and `image` are what `height_source` gave.
+pub fn height_from(material: &Material, source: &Source, image: Image) -> Result<Height> {
     let (settings, header) = (&material.settings, image.header);
     let (samples, given) = match settings.height_from {
         HeightFrom::Height => {
@@ -157,16 +163,25 @@ fn given_range(material: &Material, header: Header) -> Result<Option<[f64; 2]>> 
     match material.settings.range {
         Some([a, b]) if header.unsigned && (a.min(b) >= 1.0 || (b - a).abs() >= 64.0) => {
             let one = (0..header.bits).fold(0.0, |ones, _| 2.0 * ones + 1.0);
-            Err(Diagnostic::new(format!("`range` is [{a}, {b}], but unsigned samples count as 0 to 1")).with_help(
-                format!("for those codes, write `range = [{:.6}, {:.6}]` in {}", a / one, b / one, settings_file(material)),
-            ))
+            Err(Diagnostic::new(format!("`range` is [{a}, {b}], but unsigned samples count as 0 to 1"))
+                .with_help(format!(
+                    "for those codes, write `range = [{:.6}, {:.6}]` in {}",
+                    a / one,
+                    b / one,
+                    settings_file(material)
+                )))
         }
         range => Ok(range),
     }
 }
 
 fn remap(settings: &Settings, range: [f64; 2]) -> Remap {
-    Remap { range, undo_srgb: settings.encoding == Encoding::Srgb, invert: settings.invert, ..Remap::IDENTITY }
+    Remap {
+        range,
+        undo_srgb: settings.encoding == Encoding::Srgb,
+        invert: settings.invert,
+        ..Remap::IDENTITY
+    }
 }
 
 fn facts(settings: &Settings, header: Header, remap: Remap) -> HeightFacts {

@@ -5,8 +5,8 @@ mod colour;
 mod height;
 mod memory;
 
-pub use colour::{normals, texture};
-pub use height::{HeightRows, height, height_source};
+pub use colour::{map_rows, texture};
+pub use height::{HeightRows, height, height_from, height_source};
 pub use memory::peak_memory;
 
 use crate::bake::{Sample, Samples, each_type};

@@ -14,7 +14,9 @@ pub fn open(reader: Reader) -> Opened {
     let native = decoder.native_color();
     let (bits, precision) = match (decoder.format(), native.precision) {
         // Their palettes lie between the 8-bit codes.
-        (Format::BC4_UNORM | Format::BC4_SNORM | Format::BC5_UNORM | Format::BC5_SNORM, _) => (8, Precision::U16),
+        (Format::BC4_UNORM | Format::BC4_SNORM | Format::BC5_UNORM | Format::BC5_SNORM, _) => {
+            (8, Precision::U16)
+        }
         (_, Precision::U8) => (8, Precision::U8),
         (_, Precision::U16) => (16, Precision::U16),
         (Format::R16_FLOAT | Format::R16G16_FLOAT | Format::R16G16B16A16_FLOAT, _) => (16, Precision::F32),
@@ -33,10 +35,15 @@ pub fn open(reader: Reader) -> Opened {
     Ok((header, at_once(decode)))
 }
 
-fn read<T: bytemuck::Pod>(mut decoder: Decoder<Reader>, channels: Channels, precision: Precision) -> Result<Vec<T>, Fault> {
+fn read<T: bytemuck::Pod>(
+    mut decoder: Decoder<Reader>,
+    channels: Channels,
+    precision: Precision,
+) -> Result<Vec<T>, Fault> {
     let size = decoder.main_size();
     let mut values = bytemuck::zeroed_vec(size.pixels() as usize * usize::from(channels.count()));
-    let view = ImageViewMut::new(bytemuck::cast_slice_mut(&mut values), size, ColorFormat::new(channels, precision));
+    let view =
+        ImageViewMut::new(bytemuck::cast_slice_mut(&mut values), size, ColorFormat::new(channels, precision));
     decoder.read_surface(view.ok_or("it is too large")?)?;
     Ok(values)
 }

@@ -21,12 +21,16 @@ pub fn open(reader: Reader) -> Opened {
     let decode = move || {
         let mut values = vec![0.0; header.texels() * picked.len()];
         let mut filled = 0;
-        let chunks = file.filter_chunks(false, |_, _, block| block.layer == part && block.level == Vec2(0, 0))?;
+        let chunks =
+            file.filter_chunks(false, |_, _, block| block.layer == part && block.level == Vec2(0, 0))?;
         chunks.decompress_sequential(false, |_, block| {
             for line in block.lines(&layer.channels) {
-                let Some(slot) = picked.iter().position(|&channel| channel == line.location.channel) else { continue };
+                let Some(slot) = picked.iter().position(|&channel| channel == line.location.channel) else {
+                    continue;
+                };
                 let Vec2(x, y) = line.location.position;
-                let targets = values[(y * width + x) * picked.len() + slot..].iter_mut().step_by(picked.len());
+                let targets =
+                    values[(y * width + x) * picked.len() + slot..].iter_mut().step_by(picked.len());
                 match layer.channels.list[line.location.channel].sample_type {
                     SampleType::F16 => fill(targets, line.read_samples(), f16::to_f32)?,
                     SampleType::F32 => fill(targets, line.read_samples(), |value: f32| value)?,
@@ -36,7 +40,11 @@ pub fn open(reader: Reader) -> Opened {
             }
             Ok(())
         })?;
-        if filled == values.len() { Ok(Samples::F32(values)) } else { Err("some of its rows are missing".into()) }
+        if filled == values.len() {
+            Ok(Samples::F32(values))
+        } else {
+            Err("some of its rows are missing".into())
+        }
     };
     Ok((header, at_once(decode)))
 }
@@ -55,9 +63,12 @@ fn pick(channels: &[ChannelDescription]) -> Result<Vec<usize>> {
     let names: Vec<_> = channels.iter().map(|channel| channel.name.to_string()).collect();
     let prefixes = names.iter().map(|name| &name[..name.rfind('.').map_or(0, |dot| dot + 1)]);
     for prefix in [""].into_iter().chain(prefixes) {
-        let find = |name: &str| names.iter().position(|known| known.eq_ignore_ascii_case(&format!("{prefix}{name}")));
+        let find = |name: &str| {
+            names.iter().position(|known| known.eq_ignore_ascii_case(&format!("{prefix}{name}")))
+        };
         let sets = [&["R", "G", "B"][..], &["X", "Y", "Z"], &["Y"], &["Height"], &["Displacement"]];
-        let named = sets.into_iter().find_map(|set| set.iter().map(|name| find(name)).collect::<Option<Vec<_>>>());
+        let named =
+            sets.into_iter().find_map(|set| set.iter().map(|name| find(name)).collect::<Option<Vec<_>>>());
         let others: Vec<_> = (0..names.len()).filter(|&index| Some(index) != find("A")).collect();
         if let Some(mut picked) = named.or((others.len() == 1).then_some(others)) {
             picked.extend(find("A"));
@@ -66,7 +77,9 @@ fn pick(channels: &[ChannelDescription]) -> Result<Vec<usize>> {
     }
     match names.len() {
         1 => Ok(vec![0]),
-        _ => Err(Diagnostic::new(format!("it is unclear which of its channels to read: {}", names.join(", ")))
-            .with_help("export the height as one channel, or as R, G and B")),
+        _ => {
+            Err(Diagnostic::new(format!("it is unclear which of its channels to read: {}", names.join(", ")))
+                .with_help("export the height as one channel, or as R, G and B"))
+        }
     }
 }

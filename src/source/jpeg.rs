@@ -20,11 +20,18 @@ pub fn open(reader: Reader) -> Opened {
     let mut decoder = JpegDecoder::new_with_options(reader, options);
     decoder.decode_headers()?;
     let (width, height) = decoder.dimensions().ok_or("it has no frame")?;
-    let colours = if decoder.input_colorspace() == Some(ColorSpace::Luma) { ColorSpace::Luma } else { ColorSpace::RGB };
+    let colours =
+        if decoder.input_colorspace() == Some(ColorSpace::Luma) { ColorSpace::Luma } else { ColorSpace::RGB };
     decoder.set_options(options.jpeg_set_out_colorspace(colours));
-    let turn = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif)).map_or(1, Orientation::to_exif);
+    let turn =
+        decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif)).map_or(1, Orientation::to_exif);
 
-    let header =
-        Header { size: [width, height], bits: 8, unsigned: true, channels: colours.num_components(), streams: false };
+    let header = Header {
+        size: [width, height],
+        bits: 8,
+        unsigned: true,
+        channels: colours.num_components(),
+        streams: false,
+    };
     Ok(orientation::upright(header, turn, at_once(move || Ok(Samples::U8(decoder.decode()?)))))
 }

@@ -100,17 +100,25 @@ impl Image {
             (_, Some(kind)) => {
                 let as_raw = |reader| Self::start(path, "raw", reader, |reader| raw::open(reader, kind, raw));
                 let Some((name, open)) = signed else { return as_raw(reader) };
-                Self::start(path, name, reader, open).or_else(|_| as_raw(Reader::open(path).map_err(unreadable)?))
+                Self::start(path, name, reader, open)
+                    .or_else(|_| as_raw(Reader::open(path).map_err(unreadable)?))
             }
             (Some((name, open)), None) => Self::start(path, name, reader, open),
             (None, None) if is_tga => Self::start(path, "TGA", reader, tga::open),
-            (None, None) => Err(Diagnostic::new("its content is not an image in any format that relievo reads")
-                .in_file(path)
-                .with_help("save it as PNG, TIFF, EXR, JPEG, TGA, DDS or PSD, or as raw .r16 or .r32")),
+            (None, None) => {
+                Err(Diagnostic::new("its content is not an image in any format that relievo reads")
+                    .in_file(path)
+                    .with_help("save it as PNG, TIFF, EXR, JPEG, TGA, DDS or PSD, or as raw .r16 or .r32"))
+            }
         }
     }
 
-    fn start(path: &Path, format: &'static str, reader: Reader, open: impl FnOnce(Reader) -> Opened) -> Result<Self> {
+    fn start(
+        path: &Path,
+        format: &'static str,
+        reader: Reader,
+        open: impl FnOnce(Reader) -> Opened,
+    ) -> Result<Self> {
         let context = Context { path: path.into(), format, ended: reader.end_flag() };
         let (header, decode) = context.run(|| {
             let (header, decode) = open(reader)?;
@@ -131,19 +139,29 @@ impl Image {
         }
         let header = self.header;
         let row_samples = header.size[0] * header.channels;
-        let wanted = if header.streams { BAND_BYTES.div_ceil(row_samples * header.sample_bytes()) } else { usize::MAX };
+        let wanted = if header.streams {
+            BAND_BYTES.div_ceil(row_samples * header.sample_bytes())
+        } else {
+            usize::MAX
+        };
         let rows = wanted.min(self.rows_left);
         self.rows_left -= rows;
         self.context.run(|| {
             // A decoder that cannot get its memory would end the process.
             if !header.streams && Vec::<u8>::new().try_reserve_exact(header.decoding_bytes()).is_err() {
                 let megabytes = header.decoding_bytes() >> 20;
-                return Err(Diagnostic::new(format!("decoding it needs {megabytes} MiB, more memory than there is"))
-                    .with_help("save it with one channel, or as PNG or raw terrain, which are read row by row")
-                    .into());
+                return Err(Diagnostic::new(format!(
+                    "decoding it needs {megabytes} MiB, more memory than there is"
+                ))
+                .with_help("save it with one channel, or as PNG or raw terrain, which are read row by row")
+                .into());
             }
             let band = (self.decode)(rows)?;
-            if band.len() == rows * row_samples { Ok(Some(band)) } else { Err("its data does not match its header".into()) }
+            if band.len() == rows * row_samples {
+                Ok(Some(band))
+            } else {
+                Err("its data does not match its header".into())
+            }
         })
     }
 }
@@ -162,10 +180,14 @@ impl Context {
             let format = self.format;
             let diagnostic = match fault.downcast::<Diagnostic>() {
                 Ok(diagnostic) => *diagnostic,
-                Err(_) if self.ended.is_set() => Diagnostic::new(format!("this {format} file is cut off (truncated)"))
-                    .with_help("if it is not still being written, save or download it again"),
-                Err(fault) => Diagnostic::new(format!("cannot decode this {format} file: {}", fault.to_string().trim()))
-                    .with_help("save it again; a 16-bit grey PNG is the safest choice for a height map"),
+                Err(_) if self.ended.is_set() => {
+                    Diagnostic::new(format!("this {format} file is cut off (truncated)"))
+                        .with_help("if it is not still being written, save or download it again")
+                }
+                Err(fault) => {
+                    Diagnostic::new(format!("cannot decode this {format} file: {}", fault.to_string().trim()))
+                        .with_help("save it again; a 16-bit grey PNG is the safest choice for a height map")
+                }
             };
             diagnostic.in_file(&self.path)
         })
@@ -198,8 +220,10 @@ fn check_size([width, height]: [usize; 2]) -> Result<()> {
     match (width as u64).saturating_mul(height as u64) {
         0 => Err(Diagnostic::new(format!("it is {width}×{height}, so it has no texels"))),
         1..=MAX_TEXELS => Ok(()),
-        _ => Err(Diagnostic::new(format!("it is {width}×{height}, too large: the limit is 2^30 texels (32768×32768)"))
-            .with_help("cut it into tiles, and give them all the same `range`")),
+        _ => Err(Diagnostic::new(format!(
+            "it is {width}×{height}, too large: the limit is 2^30 texels (32768×32768)"
+        ))
+        .with_help("cut it into tiles, and give them all the same `range`")),
     }
 }
 
@@ -212,5 +236,9 @@ fn at_once(decode: impl FnOnce() -> Result<Samples, Fault> + Send + 'static) -> 
 /// Channels stored one after another, side by side instead.
 fn interleave<T: Copy>(planar: Vec<T>, channels: usize) -> Vec<T> {
     let texels = planar.len() / channels;
-    if channels == 1 { planar } else { (0..texels * channels).map(|i| planar[i % channels * texels + i / channels]).collect() }
+    if channels == 1 {
+        planar
+    } else {
+        (0..texels * channels).map(|i| planar[i % channels * texels + i / channels]).collect()
+    }
 }

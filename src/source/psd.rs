@@ -42,7 +42,8 @@ pub fn open(mut reader: Reader) -> Opened {
         }
     };
     let channels = if mode == INDEXED { 3 } else { read_channels };
-    let header = Header { size: document.size, bits: bits as u8, unsigned: bits < 32, channels, streams: false };
+    let header =
+        Header { size: document.size, bits: bits as u8, unsigned: bits < 32, channels, streams: false };
 
     let decode = move || {
         let palette = section(&mut reader)?;
@@ -54,11 +55,16 @@ pub fn open(mut reader: Reader) -> Opened {
         reader.seek(SeekFrom::Current(layers.try_into()?))?;
         let bytes = document.read_planes(&mut reader, read_channels)?;
         Ok(match (mode, bits) {
-            (BITMAP, _) => Samples::U8(unpack(&bytes, width, 1).map(|ink| if ink == 1 { 0 } else { 255 }).collect()),
-            (INDEXED, _) if palette.len() < 768 => return Err("its palette is missing".into()),
-            (INDEXED, _) => {
-                Samples::U8(bytes.iter().flat_map(|&index| [0, 256, 512].map(|c| palette[c + usize::from(index)])).collect())
+            (BITMAP, _) => {
+                Samples::U8(unpack(&bytes, width, 1).map(|ink| if ink == 1 { 0 } else { 255 }).collect())
             }
+            (INDEXED, _) if palette.len() < 768 => return Err("its palette is missing".into()),
+            (INDEXED, _) => Samples::U8(
+                bytes
+                    .iter()
+                    .flat_map(|&index| [0, 256, 512].map(|c| palette[c + usize::from(index)]))
+                    .collect(),
+            ),
             (_, 8) => Samples::U8(interleave(bytes, channels)),
             (_, 16) => Samples::U16(interleave(values(&bytes, u16::from_be_bytes), channels)),
             _ => Samples::F32(interleave(values(&bytes, f32::from_be_bytes), channels)),

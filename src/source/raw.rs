@@ -25,20 +25,28 @@ impl Kind {
     /// The size and the bytes of a sample that account for every byte of the file.
     fn resolve(self, length: u64, declared: Option<[usize; 2]>) -> Result<([usize; 2], u64)> {
         let size = |bytes: u64| declared.unwrap_or([(length / bytes).isqrt() as usize; 2]);
-        let is_whole = |&([width, height], bytes): &([usize; 2], u64)| width as u64 * height as u64 * bytes == length;
+        let is_whole =
+            |&([width, height], bytes): &([usize; 2], u64)| width as u64 * height as u64 * bytes == length;
         let readings: Vec<_> = self.0.iter().map(|&bytes| (size(bytes), bytes)).filter(is_whole).collect();
         let message = match (&readings[..], declared) {
             (&[reading], _) => return Ok(reading),
             ([], Some([width, height])) => {
-                let fitting: Vec<_> = self.0.iter().map(|bytes| (bytes * width as u64 * height as u64).to_string()).collect();
-                format!("it has {length} bytes, but a `raw_size` of {width}×{height} needs {}", fitting.join(" or "))
+                let fitting: Vec<_> =
+                    self.0.iter().map(|bytes| (bytes * width as u64 * height as u64).to_string()).collect();
+                format!(
+                    "it has {length} bytes, but a `raw_size` of {width}×{height} needs {}",
+                    fitting.join(" or ")
+                )
             }
-            ([], None) => format!("its {length} bytes make no square, so it is cut off or its size must be given"),
+            ([], None) => {
+                format!("its {length} bytes make no square, so it is cut off or its size must be given")
+            }
             ([([large, _], _), .., ([small, _], _)], _) => {
                 format!("it could be {large}×{large} of 8 bits or {small}×{small} of 32-bit floats")
             }
         };
-        Err(Diagnostic::new(message).with_help("give its size as `raw_size = [width, height]` in the material's TOML file"))
+        Err(Diagnostic::new(message)
+            .with_help("give its size as `raw_size = [width, height]` in the material's TOML file"))
     }
 }
 

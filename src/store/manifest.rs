@@ -2,7 +2,6 @@
 //! sources give the same manifest anywhere.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -102,13 +101,13 @@ impl Manifest {
     /// The manifest of a baked folder. One that is missing or damaged is empty: a bake makes it anew.
     pub fn read(baked: &Path) -> Result<Self> {
         let path = baked.join(Self::FILE);
-        let bytes = match std::fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
-            read => read.map_err(|error| Diagnostic::io("read", &path, error))?,
-        };
-        match serde_json::from_slice::<Self>(&bytes) {
-            Ok(manifest) if manifest.version == Self::VERSION => Ok(manifest),
-            _ => Self::check_replaceable(&bytes).map(|()| Self::default()).map_err(|error| error.in_file(path)),
+        Self::parse(&super::read_if_present(&path)?).map_err(|error| error.in_file(path))
+    }
+
+    pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
+        match str::from_utf8(bytes).map(serde_json::from_str::<Self>) {
+            Ok(Ok(manifest)) if manifest.version == Self::VERSION => Ok(manifest),
+            _ => Self::check_replaceable(bytes).map(|()| Self::default()),
         }
     }
 

@@ -46,7 +46,8 @@ impl Cell {
         let limit = atlas.entry_size.map(|limit| (limit / unit).max(1) * unit);
         let inner = fit(member.size, limit).map(|side| side.next_multiple_of(unit));
         // Rounding up can stretch v more than u, and the reach along v with it.
-        let tile_width = (inner[0] as f64).max(inner[1] as f64 * member.size[0] as f64 / member.size[1] as f64);
+        let tile_width =
+            (inner[0] as f64).max(inner[1] as f64 * member.size[0] as f64 / member.size[1] as f64);
         let reach = member.height_ratio * tile_width * libm::tan(atlas.max_angle.to_radians());
         // The 1e-9 keeps a reach that is a whole number of units from gaining one by rounding.
         let units = ((reach + coarsest as f64 / 2.0) / unit as f64 - 1e-9).ceil() as u32;
@@ -59,7 +60,8 @@ impl Cell {
 }
 
 pub fn layout(atlas: &Atlas, members: &[Member]) -> Layout {
-    let mut cells: Vec<_> = members.iter().enumerate().map(|(i, &member)| Cell::new(atlas, i, member)).collect();
+    let mut cells: Vec<_> =
+        members.iter().enumerate().map(|(i, &member)| Cell::new(atlas, i, member)).collect();
     let mut placements: Vec<_> = cells.iter().map(|cell| Err(cell.outer()[0].max(cell.outer()[1]))).collect();
     cells.retain(|cell| cell.outer().iter().all(|&side| side <= atlas.max_size));
     cells.sort_by_key(|cell| Reverse((cell.outer()[1], cell.outer()[0])));
@@ -90,5 +92,7 @@ fn tighten(cells: &[Cell], max_size: usize) -> ([usize; 2], Vec<[usize; 2]>) {
     // From a square that could just hold them to twice that; the full width is known to work.
     let widths = (0..=WIDTHS).map(|step| (area.isqrt() * (WIDTHS + step) / WIDTHS).min(max_size));
     let packings = widths.chain([max_size]).filter_map(pack);
-    packings.min_by_key(|&([width, height], _)| (width * height, width.max(height))).expect("they fit one page")
+    packings
+        .min_by_key(|&([width, height], _)| (width * height, width.max(height)))
+        .expect("they fit one page")
 }

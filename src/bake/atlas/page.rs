@@ -4,6 +4,7 @@
 use super::Placement;
 use crate::bake::codec::LevelEncoder;
 use crate::bake::{ColourChain, Palette, block, decode_level, height_chain, level_bytes, resample};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::{Plane, Wrap};
 use crate::texture::{HeightFormat, TexelFormat, Texture};
 
@@ -11,9 +12,13 @@ pub struct Page(pub Texture);
 
 impl Page {
     /// A page of zeros.
-    pub fn new(format: TexelFormat, size: [usize; 2], levels: usize) -> Self {
-        let levels = (0..levels).map(|level| vec![0; level_bytes(format, size, level)]).collect();
-        Self(Texture { format, width: size[0], height: size[1], levels })
+    pub fn new(format: TexelFormat, size: [usize; 2], levels: usize) -> Result<Self> {
+        let zeros = |level| bytemuck::try_zeroed_vec(level_bytes(format, size, level));
+        let levels = (0..levels).map(zeros).collect::<Result<_, _>>().map_err(|()| {
+            Diagnostic::new(format!("a page of {}×{} does not fit in memory", size[0], size[1]))
+                .with_help("lower the atlas's `max_size`")
+        })?;
+        Ok(Self(Texture { format, width: size[0], height: size[1], levels }))
     }
 
     /// Copies in a member's full chain, resampled if its place has another size.
@@ -30,7 +35,9 @@ impl Page {
                 encoder.bytes
             } else {
                 let mut bytes = Vec::new();
-                continued_rows(&colour_level(chain, level), gutter, wrap, |row| bytes.extend(row.as_flattened()));
+                continued_rows(&colour_level(chain, level), gutter, wrap, |row| {
+                    bytes.extend(row.as_flattened())
+                });
                 bytes
             };
             self.copy_in(level, placement, &bytes);
@@ -38,7 +45,12 @@ impl Page {
     }
 
     /// Places are multiples of a block at every level, so blocks can be copied whole.
-    fn copy_in(&mut self, level: usize, Placement { rect: [x, y, width, _], gutter, .. }: Placement, cell: &[u8]) {
+    fn copy_in(
+        &mut self,
+        level: usize,
+        Placement { rect: [x, y, width, _], gutter, .. }: Placement,
+        cell: &[u8],
+    ) {
         let (side, block_bytes) = block(self.0.format);
         let blocks = |texels: usize| (texels >> level) / side;
         let (left, stride) = (blocks(x - gutter) * block_bytes, blocks(self.0.width) * block_bytes);
@@ -70,7 +82,9 @@ fn colour_level(texture: &Texture, level: usize) -> Plane<[u8; 4]> {
 
 fn resize(own: &Texture, size: [usize; 2]) -> Texture {
     let palette = match own.format {
-        TexelFormat::Grey(_) => return height_chain(&resample(&decode_level(own, 0), size), HeightFormat::R32f),
+        TexelFormat::Grey(_) => {
+            return height_chain(&resample(&decode_level(own, 0), size), HeightFormat::R32f);
+        }
         TexelFormat::Rgba8 => Palette::Normal,
         TexelFormat::Rgba8Srgb => Palette::Colour,
     };

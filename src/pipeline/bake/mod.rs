@@ -1,1 +1,241 @@
-//! Brings the baked folder up to date.
+//! Bakes what is stale, commits it in batches, and packs the atlases.
+
+mod atlas;
+mod budget;
+mod inputs;
+mod material;
+mod outcome;
+mod outputs;
+
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::{Duration, Instant};
+
+use budget::Budget;
+use material::Finished;
+pub use outcome::{AtlasOutcome, Event, Outcome, Status, Summary};
+
+use super::Cancel;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::project::{Catalog, Material, Project};
+use crate::shard::Shard;
+use crate::store::{Cache, Change, Folder, Manifest, Reread, Stage, Subject};
+
+/// Room for a few 8K maps with all their outputs, and little enough for a laptop or a CI runner.
+const DEFAULT_MEMORY: u64 = 2 << 30;
+/// Commits are at least this far apart, so that a batch of small maps shares one writing of the manifest.
+const COMMIT_INTERVAL: Duration = Duration::from_millis(250);
+/// And this many times as far apart as one takes, which keeps a large library's bake linear in its size.
+const WORK_PER_COMMIT: u32 = 10;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The exact names of the materials to bake; `None` is all. Deleted materials are removed either way.
+    pub names: Option<Vec<String>>,
+    /// Bake even what is fresh or cached.
+    pub force: bool,
+    /// Read every source and output, whatever its stamp says.
+    pub verify: bool,
+    /// Leave the atlases to a later run. A shard always does.
+    pub skip_atlases: bool,
+    pub cache: Option<PathBuf>,
+    pub shard: Option<Shard>,
+    /// Threads. `None`: one for each core.
+    pub jobs: Option<NonZeroUsize>,
+    /// Bytes that the materials being baked at once may hold between them.
+    pub memory: Option<u64>,
+}
+
+/// One bake. An error means that it could not run or commit; a material that fails is in the summary.
+pub fn run(
+    project: &Project,
+    catalog: &Catalog,
+    options: &Options,
+    cancel: &Cancel,
+    on_event: &(dyn Fn(Event) + Sync),
+) -> Result<Summary> {
+    Baker::new(project).run(project, catalog, options, cancel, on_event)
+}
+
+/// Keeps the manifest and the files' stamps in memory from one bake to the next. In a large project that is
+/// most of what baking one material costs.
+pub struct Baker {
+    folder: Folder,
+    assets: PathBuf,
+}
+
+impl Baker {
+    pub fn new(project: &Project) -> Self {
+        Self { folder: Folder::open(&project.baked), assets: project.assets.clone() }
+    }
+
+    /// Events are sent from the calling thread. When cancelled, it commits what is finished, and leaves the
+    /// rest out of the summary.
+    pub fn run(
+        &mut self,
+        project: &Project,
+        catalog: &Catalog,
+        options: &Options,
+        cancel: &Cancel,
+        on_event: &(dyn Fn(Event) + Sync),
+    ) -> Result<Summary> {
+        if self.folder.root() != project.baked || self.assets != project.assets {
+            *self = Self::new(project);
+        }
+        let jobs = options.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let run = Run {
+            previous: self.folder.manifest()?,
+            folder: &self.folder,
+            stage: Stage::new(&self.folder),
+            cache: options.cache.as_deref().map(Cache::create).transpose()?,
+            pool: rayon::ThreadPoolBuilder::new().num_threads(jobs).build().map_err(|error| {
+                Diagnostic::new(format!("cannot start {jobs} threads: {error}")).with_help("lower --jobs")
+            })?,
+            budget: Budget::new(options.memory.unwrap_or(DEFAULT_MEMORY)),
+            reread: if options.verify { Reread::Always } else { Reread::IfStampChanged },
+            warnings: Mutex::default(),
+            options,
+            cancel,
+            on_event,
+        };
+        let mut summary = Summary::new(run.previous.clone(), catalog.unmatched.clone());
+        run.remove_deleted(catalog, &mut summary)?;
+        run.bake_materials(catalog, &mut summary)?;
+        if !options.skip_atlases && options.shard.is_none() {
+            run.pack_atlases(project, catalog, &mut summary)?;
+        }
+        summary.materials.sort_by(|a, b| a.name.cmp(&b.name));
+        summary.warnings = run.warnings.into_inner().unwrap();
+        Ok(summary)
+    }
+}
+
+impl Drop for Baker {
+    fn drop(&mut self) {
+        self.folder.save_stamps(&self.assets);
+    }
+}
+
+/// What the threads of one bake share.
+struct Run<'a> {
+    /// The manifest when the bake began.
+    previous: Arc<Manifest>,
+    folder: &'a Folder,
+    stage: Stage<'a>,
+    cache: Option<Cache>,
+    /// All decoding and encoding happens here, which is what holds a bake to `--jobs`.
+    pool: rayon::ThreadPool,
+    budget: Budget,
+    reread: Reread,
+    warnings: Mutex<Vec<Diagnostic>>,
+    options: &'a Options,
+    cancel: &'a Cancel,
+    on_event: &'a (dyn Fn(Event) + Sync),
+}
+
+impl Run<'_> {
+    fn owns(&self, name: &str) -> bool {
+        self.options.shard.is_none_or(|shard| shard.owns(name))
+    }
+
+    /// Comes first, so that a material renamed by letter case alone finds its place free.
+    fn remove_deleted(&self, catalog: &Catalog, summary: &mut Summary) -> Result<()> {
+        let is_deleted = |name: &&String| catalog.get(name).is_none() && !catalog.is_broken(name);
+        let deleted = self.previous.materials.keys().filter(is_deleted).filter(|name| self.owns(name));
+        summary.removed = deleted.cloned().collect();
+        if !summary.removed.is_empty() || self.folder.needs_commit() {
+            let removal = |name: &String| Change {
+                name: name.clone(),
+                subject: Subject::Material(None),
+                staged: Vec::new(),
+            };
+            self.commit(summary.removed.iter().map(removal).collect(), summary)?;
+        }
+        summary.removed.iter().for_each(|name| (self.on_event)(Event::Removed(name.clone())));
+        Ok(())
+    }
+
+    fn bake_materials(&self, catalog: &Catalog, summary: &mut Summary) -> Result<()> {
+        let names: Option<HashSet<_>> = self.options.names.as_ref().map(|names| names.iter().collect());
+        let is_selected =
+            |name: &String| names.as_ref().is_none_or(|names| names.contains(name)) && self.owns(name);
+        for (name, error) in catalog.broken.iter().filter(|(name, _)| is_selected(name)) {
+            self.report(Outcome::failed(name, error.clone()), summary);
+        }
+        let queue: Vec<&Material> =
+            catalog.materials.iter().filter(|material| is_selected(&material.name)).collect();
+        let (next, (sender, finished)) = (AtomicUsize::new(0), mpsc::channel());
+        std::thread::scope(|scope| {
+            // These threads wait for memory, which a thread of the pool must never do: it may be holding some.
+            for sender in std::iter::repeat_n(sender, self.pool.current_num_threads().min(queue.len())) {
+                let (queue, next) = (&queue, &next);
+                scope.spawn(move || {
+                    while let Some(material) = queue.get(next.fetch_add(1, Ordering::Relaxed))
+                        && let Some(finished) = self.bake_material(material)
+                        && sender.send(finished).is_ok()
+                    {}
+                });
+            }
+            self.gather(finished, queue.len(), summary)
+        })
+    }
+
+    /// Reports materials as they finish, committing those that changed in batches.
+    fn gather(&self, finished: mpsc::Receiver<Finished>, total: usize, summary: &mut Summary) -> Result<()> {
+        let (mut outcomes, mut changes) = (Vec::new(), Vec::new());
+        let (mut done, mut due) = (0, Instant::now() + COMMIT_INTERVAL);
+        loop {
+            let wait = if changes.is_empty() {
+                Duration::MAX
+            } else {
+                due.saturating_duration_since(Instant::now())
+            };
+            let received = finished.recv_timeout(wait);
+            let is_over = matches!(received, Err(mpsc::RecvTimeoutError::Disconnected));
+            if let Ok(Finished { outcome, change }) = received {
+                done += 1;
+                (self.on_event)(Event::Progress { done, total });
+                match change {
+                    Some(change) => {
+                        outcomes.push(outcome);
+                        changes.push(change);
+                    }
+                    None => self.report(outcome, summary),
+                }
+            }
+            if !changes.is_empty() && (is_over || Instant::now() >= due) {
+                let start = Instant::now();
+                let results = self.commit(std::mem::take(&mut changes), summary)?;
+                due = Instant::now() + COMMIT_INTERVAL.max(start.elapsed() * WORK_PER_COMMIT);
+                for (outcome, result) in outcomes.drain(..).zip(results) {
+                    self.report(
+                        result
+                            .map_or_else(|error| Outcome::failed(&outcome.name, error), |()| outcome.clone()),
+                        summary,
+                    );
+                }
+            }
+            if is_over {
+                return Ok(());
+            }
+        }
+    }
+
+    fn commit(&self, changes: Vec<Change>, summary: &mut Summary) -> Result<Vec<Result<()>>> {
+        let results;
+        (summary.manifest, results) = self.folder.commit(changes)?;
+        Ok(results)
+    }
+
+    fn report(&self, outcome: Outcome, summary: &mut Summary) {
+        (self.on_event)(Event::Material(outcome.clone()));
+        summary.materials.push(outcome);
+    }
+
+    fn check_cancelled(&self) -> Result<()> {
+        if self.cancel.is_cancelled() { Err(Diagnostic::new("cancelled")) } else { Ok(()) }
+    }
+}

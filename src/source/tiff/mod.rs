@@ -44,7 +44,9 @@ pub fn open(reader: Reader) -> Opened {
             (Photometric::WhiteIsZero, samples) => each_type!(samples, values => {
                 values.iter_mut().step_by(channels).for_each(|value| *value = Sample::from_value(1.0 - value.value()));
             }),
-            (Photometric::Palette, _) => return look_up(&samples, stored, &decoder.get_tag_u16_vec(Tag::ColorMap)?),
+            (Photometric::Palette, _) => {
+                return look_up(&samples, stored, &decoder.get_tag_u16_vec(Tag::ColorMap)?);
+            }
             (_, Samples::U8(values)) if colour == ColorType::YCbCr(8) => {
                 values.as_chunks_mut().0.iter_mut().for_each(|texel| *texel = ycbcr_to_rgb(*texel));
             }
@@ -106,7 +108,9 @@ fn look_up(indices: &Samples, stored: Header, map: &[u16]) -> Result<Samples, Fa
     if stored.bits > 16 || !stored.unsigned || entries != 1 << stored.bits {
         return Err("its palette does not match its depth".into());
     }
-    let colour = |scaled: f64| [0, 1, 2].map(|channel| map[channel * entries + (scaled * (entries - 1) as f64 + 0.5) as usize]);
+    let colour = |scaled: f64| {
+        [0, 1, 2].map(|channel| map[channel * entries + (scaled * (entries - 1) as f64 + 0.5) as usize])
+    };
     Ok(Samples::U16(each_type!(indices, values => {
         values.iter().step_by(stored.channels).flat_map(|index| colour(index.value())).collect()
     })))

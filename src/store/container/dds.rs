@@ -41,5 +41,7 @@ pub fn parse(mut bytes: &[u8]) -> Option<(Shape, Vec<u64>)> {
 }
 
 fn offsets(shape: Shape) -> Vec<u64> {
-    (0..shape.levels).map(|level| HEADER_BYTES + (0..level).map(|above| shape.level_bytes(above)).sum::<u64>()).collect()
+    (0..shape.levels)
+        .map(|level| HEADER_BYTES + (0..level).map(|above| shape.level_bytes(above)).sum::<u64>())
+        .collect()
 }

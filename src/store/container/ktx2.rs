@@ -60,7 +60,9 @@ pub fn layout(shape: Shape) -> (Vec<u8>, Vec<u64>) {
     let mut bytes = header.as_bytes().to_vec();
     for (level, &byte_offset) in offsets.iter().enumerate() {
         let byte_length = shape.level_bytes(level);
-        bytes.extend(LevelIndex { byte_offset, byte_length, uncompressed_byte_length: byte_length }.as_bytes());
+        bytes.extend(
+            LevelIndex { byte_offset, byte_length, uncompressed_byte_length: byte_length }.as_bytes(),
+        );
     }
     bytes.extend(dfd_byte_length.to_le_bytes());
     bytes.extend(descriptor);
@@ -74,7 +76,8 @@ pub fn parse(bytes: &[u8]) -> Option<(Shape, Vec<u64>)> {
     let header = Header::from_bytes(header).ok().filter(|header| header.supercompression_scheme.is_none())?;
     let format = FORMATS.into_iter().find(|&format| Some(vulkan_format(format)) == header.format)?;
     let size = [header.pixel_width as usize, header.pixel_height as usize];
-    let shape = Some(Shape { format, size, levels: header.level_count as usize }).filter(Shape::is_possible)?;
+    let shape =
+        Some(Shape { format, size, levels: header.level_count as usize }).filter(Shape::is_possible)?;
     let index = rest.as_chunks().0.get(..shape.levels)?;
     Some((shape, index.iter().map(|level| LevelIndex::from_bytes(level).byte_offset).collect()))
 }

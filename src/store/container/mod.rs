@@ -75,7 +75,8 @@ impl<W: Write + Seek> Writer<W> {
 
 /// Writes a whole texture into an empty file.
 pub fn write(file: impl Write + Seek, container: Container, texture: &Texture) -> io::Result<()> {
-    let shape = Shape { format: texture.format, size: [texture.width, texture.height], levels: texture.levels.len() };
+    let shape =
+        Shape { format: texture.format, size: [texture.width, texture.height], levels: texture.levels.len() };
     let mut writer = Writer::new(file, container, shape)?;
     texture.levels.iter().enumerate().try_for_each(|(level, bytes)| writer.append(level, bytes))
 }
@@ -100,5 +101,7 @@ pub fn read_texture(path: &Path) -> Result<Texture> {
         let levels = offsets.into_iter().enumerate().map(read_level).collect::<io::Result<_>>()?;
         Ok(Texture { format: shape.format, width: shape.size[0], height: shape.size[1], levels })
     };
-    read().map_err(|error: io::Error| Diagnostic::io("read", path, error).with_help("run `relievo bake --verify`"))
+    read().map_err(|error: io::Error| {
+        Diagnostic::io("read", path, error).with_help("run `relievo bake --verify`")
+    })
 }

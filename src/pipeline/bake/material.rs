@@ -1,0 +1,176 @@
+//! One material: what of it is stale, what the cache has, and its new record.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::inputs::Inputs;
+use super::outputs::{Made, Wanted, own_role};
+use super::{Outcome, Run, Status};
+use crate::bake::HeightFacts;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::prepare;
+use crate::project::{Material, Output, Role, Source};
+use crate::store::{Change, FileRecord, HeightSummary, MaterialRecord, Reread, Subject, container};
+
+/// How often a material is begun again because a source changed under it.
+const ATTEMPTS: usize = 3;
+
+pub struct Finished {
+    pub outcome: Outcome,
+    /// What must be committed for the outcome to hold.
+    pub change: Option<Change>,
+}
+
+impl Run<'_> {
+    /// `None` if the bake was cancelled first.
+    pub(super) fn bake_material(&self, material: &Material) -> Option<Finished> {
+        let attempts = (0..ATTEMPTS).find_map(|_| self.attempt(material).transpose());
+        let restless =
+            || Diagnostic::new("its sources kept changing while they were read").with_help("bake again");
+        match attempts.unwrap_or_else(|| Err(restless())) {
+            Ok(finished) => Some(finished),
+            Err(_) if self.cancel.is_cancelled() => None,
+            Err(error) => Some(Finished { outcome: Outcome::failed(&material.name, error), change: None }),
+        }
+    }
+
+    /// `None` if a source changed meanwhile, so that what was made may not be what was hashed.
+    fn attempt(&self, material: &Material) -> Result<Option<Finished>> {
+        self.check_cancelled()?;
+        let inputs = Inputs::read(material, self.folder, self.reread)?;
+        let old = self.previous.materials.get(&material.name).filter(|_| !self.options.force);
+        let is_intact = |(path, file)| self.folder.holds(String::as_str(path), file, self.reread);
+        if let Some(old) = old.filter(|old| old.key == inputs.key && old.each_file().all(is_intact)) {
+            self.share_kept(old, |_| true);
+            return Ok(Some(Finished { outcome: Outcome::new(material, old, Status::Fresh), change: None }));
+        }
+
+        let (source, image) = prepare::height_source(material)?;
+        let outputs = self.plan(material, &inputs, source)?;
+        let mut files = BTreeMap::new();
+        let (mut made, mut to_bake) = (Vec::new(), Vec::new());
+        for wanted in &outputs {
+            let kept = old.and_then(|old| old.files.get(&wanted.output));
+            if let Some(file) = kept.filter(|file| file.key == wanted.key && is_intact((&wanted.path, file)))
+            {
+                files.insert(wanted.output, file.clone());
+            } else if let Some(fetched) = self.fetch(wanted) {
+                made.push(fetched);
+            } else {
+                to_bake.push(wanted);
+            }
+        }
+        let fetched = made.len();
+        if !to_bake.is_empty() {
+            let kinds: Vec<_> = to_bake.iter().map(|wanted| wanted.output).collect();
+            let _grant = self.budget.take(prepare::peak_memory(material, image.header, &kinds) as u64);
+            made.extend(self.pool.install(|| self.make(material, source, image, &to_bake))?);
+        }
+        if Inputs::read(material, self.folder, Reread::IfStampChanged)? != inputs {
+            return Ok(None);
+        }
+
+        made[fetched..]
+            .iter()
+            .for_each(|made| self.share(made.staged.path(), &made.staged.record, made.height));
+        files.extend(made.iter().map(|made| (made.wanted.output, made.staged.record.clone())));
+        let height = made.iter().find_map(|made| made.height).or(old.map(|old| height_summary(old)));
+        let record = record(material, source, &inputs, height.expect("made or kept"), &outputs, files);
+        self.share_kept(&record, |output| made.iter().all(|made| made.wanted.output != output));
+
+        let status = if fetched > 0 && to_bake.is_empty() { Status::Cached } else { Status::Baked };
+        let outcome = Outcome::new(material, &record, status);
+        let staged = made.into_iter().map(|made| (made.wanted.path.clone(), made.staged)).collect();
+        let change = Change {
+            name: material.name.clone(),
+            subject: Subject::Material(Some(Arc::new(record))),
+            staged,
+        };
+        Ok(Some(Finished { outcome, change: Some(change) }))
+    }
+
+    /// Every output that the material asks for and has a source for.
+    fn plan(&self, material: &Material, inputs: &Inputs, height: &Source) -> Result<Vec<Wanted>> {
+        let mut outputs = Vec::new();
+        for &output in &material.settings.outputs {
+            let own = own_role(material, output).map(|role| &material.sources[&role]);
+            if own.is_some() || output != Output::Albedo {
+                let extension = container::extension(material.settings.container);
+                let path = format!("{}/{}.{extension}", material.name, format!("{output:?}").to_lowercase());
+                self.folder.path(&path)?;
+                outputs.push(Wanted {
+                    output,
+                    path,
+                    key: inputs.output_key(output, own.unwrap_or(height), own.is_none()),
+                });
+            }
+        }
+        Ok(outputs)
+    }
+
+    fn fetch<'w>(&self, wanted: &'w Wanted) -> Option<Made<'w>> {
+        let cache = self.cache.as_ref().filter(|_| !self.options.force)?;
+        let (staged, height) = cache.fetch(&wanted.key, &self.stage, &wanted.path)?;
+        (height.is_some() == (wanted.output == Output::Height)).then_some(Made { wanted, staged, height })
+    }
+
+    /// Gives the cache the outputs that were in place already, since another checkout may gather from it.
+    fn share_kept(&self, record: &MaterialRecord, is_kept: impl Fn(Output) -> bool) {
+        let Some(cache) = &self.cache else { return };
+        for (&output, (path, file)) in record.outputs.keys().zip(record.each_file()) {
+            if is_kept(output) && !cache.holds(&file.key, self.reread) {
+                let height = (output == Output::Height).then(|| height_summary(record));
+                self.share(&self.folder.root().join(path), file, height);
+            }
+        }
+    }
+
+    /// A cache that cannot be written fails no material, and is reported once.
+    fn share(&self, path: &Path, file: &FileRecord, height: Option<HeightSummary>) {
+        if let Some(Err(error)) = self.cache.as_ref().map(|cache| cache.store(path, file, height)) {
+            let mut warnings = self.warnings.lock().unwrap();
+            if warnings.is_empty() {
+                warnings.push(
+                    error.with_help(
+                        "the bake goes on, but other machines will not find this work in the cache",
+                    ),
+                );
+            }
+        }
+    }
+}
+
+fn height_summary(record: &MaterialRecord) -> HeightSummary {
+    let &MaterialRecord { size, range, height_ratio, source_bits, bc4_error, .. } = record;
+    HeightSummary { facts: HeightFacts { size, range, height_ratio, source_bits }, bc4_error }
+}
+
+fn record(
+    material: &Material,
+    height_source: &Source,
+    inputs: &Inputs,
+    HeightSummary { facts, bc4_error }: HeightSummary,
+    outputs: &[Wanted],
+    files: BTreeMap<Output, FileRecord>,
+) -> MaterialRecord {
+    let mut sources: BTreeMap<_, _> = material.sources.iter().map(|(&role, source)| (role, source)).collect();
+    sources.insert(Role::Height, height_source);
+    MaterialRecord {
+        sources: sources.iter().map(|(&role, source)| (role, source.name.clone())).collect(),
+        range: facts.range,
+        height_ratio: facts.height_ratio,
+        declared_height_ratio: material.settings.height_ratio,
+        wrap: material.settings.wrap,
+        outputs: outputs.iter().map(|wanted| (wanted.output, wanted.path.clone())).collect(),
+        size: facts.size,
+        format: material.settings.format,
+        source_bits: facts.source_bits,
+        bc4_error,
+        source_hashes: sources.iter().map(|(&role, source)| (role, inputs.hash(source).clone())).collect(),
+        source_hash: inputs.source_hash.clone(),
+        settings_hash: inputs.settings_hash.clone(),
+        key: inputs.key.clone(),
+        files,
+    }
+}

@@ -1,0 +1,136 @@
+//! The baked folder: its manifest, and which of its files and of the sources have changed.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use super::hash::hash_bytes;
+use super::stamps::Stamps;
+use super::{FileRecord, Manifest, Reread, read_if_present};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::project::Source;
+
+/// Holds what is particular to this machine, and work in progress.
+const STATE: &str = ".relievo";
+const SOURCE_STAMPS: &str = "sources";
+const OUTPUT_STAMPS: &str = "outputs";
+
+pub struct Folder {
+    root: PathBuf,
+    /// As last read or written, with the hash of its file.
+    pub(super) manifest: Mutex<(Arc<Manifest>, String)>,
+    sources: Stamps,
+    pub(super) outputs: Stamps,
+}
+
+impl Folder {
+    /// Writes nothing, and does not need the folder to exist.
+    pub fn open(root: &Path) -> Self {
+        let (sources, outputs) = (Stamps::default(), Stamps::default());
+        sources.load(&root.join(STATE).join(SOURCE_STAMPS));
+        outputs.load(&root.join(STATE).join(OUTPUT_STAMPS));
+        Self { root: root.into(), manifest: Mutex::default(), sources, outputs }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The manifest as it is on disk now. It is parsed only if another process has changed it.
+    pub fn manifest(&self) -> Result<Arc<Manifest>> {
+        let path = self.root.join(Manifest::FILE);
+        let bytes = read_if_present(&path)?;
+        let hash = hash_bytes(&bytes);
+        let mut known = self.manifest.lock().unwrap();
+        if known.1 != hash {
+            *known = (Arc::new(Manifest::parse(&bytes).map_err(|error| error.in_file(path))?), hash);
+        }
+        Ok(known.0.clone())
+    }
+
+    pub fn source_hash(&self, source: &Source, reread: Reread) -> Result<String> {
+        self.sources
+            .hash(&source.name, &source.path, reread)
+            .map_err(|error| Diagnostic::io("read", &source.path, error))
+    }
+
+    /// Whether the file at `output` is the one that `record` describes.
+    pub fn holds(&self, output: &str, record: &FileRecord, reread: Reread) -> bool {
+        self.has_hash(output, &record.hash, reread)
+    }
+
+    pub(super) fn has_hash(&self, output: &str, hash: &str, reread: Reread) -> bool {
+        self.path(output)
+            .is_ok_and(|path| self.outputs.hash(output, &path, reread).is_ok_and(|found| found == hash))
+    }
+
+    /// Where an output lies. Refuses a name that leads out of the folder or into its own files.
+    pub fn path(&self, output: &str) -> Result<PathBuf> {
+        let is_plain = |part: &str| {
+            let mut components = Path::new(part).components();
+            matches!((components.next(), components.next()), (Some(Component::Normal(_)), None))
+        };
+        let first = output.split('/').next().unwrap_or_default();
+        if output.split('/').all(is_plain)
+            && ![STATE, Manifest::FILE].iter().any(|own| first.eq_ignore_ascii_case(own))
+        {
+            return Ok(self.root.join(output));
+        }
+        Err(Diagnostic::new(format!("`{output}` cannot be a path in the baked folder"))
+            .with_help("give the material or atlas another name"))
+    }
+
+    /// Saves the stamps for the next process. If that fails, it reads the files again.
+    pub fn save_stamps(&self, assets: &Path) {
+        if !(self.sources.is_unsaved() || self.outputs.is_unsaved()) {
+            return;
+        }
+        let (Ok(_lock), Ok(manifest)) = (self.lock(), self.manifest()) else { return };
+        let outputs: HashSet<_> = manifest.files().map(|(path, _)| path.as_str()).collect();
+        let save = |stamps: &Stamps, name: &str, keep: &dyn Fn(&str) -> bool| {
+            // Other shards have saved theirs meanwhile.
+            stamps.load(&self.state().join(name));
+            let _ = self.replace(&self.state().join(name), stamps.to_text(keep).as_bytes());
+        };
+        save(&self.outputs, OUTPUT_STAMPS, &|name| outputs.contains(name));
+        save(&self.sources, SOURCE_STAMPS, &|name| assets.join(name).exists());
+    }
+
+    pub(super) fn state(&self) -> PathBuf {
+        self.root.join(STATE)
+    }
+
+    /// Waits for the folder's lock. The operating system lets go of it when the file is closed or the
+    /// process ends.
+    pub(super) fn lock(&self) -> Result<File> {
+        let path = self.state().join("lock");
+        let lock = || {
+            fs::create_dir_all(self.state())?;
+            let file = File::options().create(true).append(true).read(true).open(&path)?;
+            file.lock().map(|()| file)
+        };
+        lock().map_err(|error| Diagnostic::io("lock", &path, error))
+    }
+
+    /// Replaces a file at one stroke. The caller holds the lock, so one temporary name serves, and a killed
+    /// run leaves none outside the state folder.
+    pub(super) fn replace(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let next = self.state().join("next");
+        fs::write(&next, bytes).and_then(|()| fs::rename(&next, path)).map_err(|error| {
+            let _ = fs::remove_file(&next);
+            cannot_write(path, error)
+        })
+    }
+
+    pub(super) fn unwritable(&self, output: &str, error: io::Error) -> Diagnostic {
+        cannot_write(&self.root.join(output), error)
+    }
+}
+
+fn cannot_write(path: &Path, error: io::Error) -> Diagnostic {
+    let is_full = matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded);
+    let help = if is_full { "make room on the disk and bake again" } else { "mend that and bake again" };
+    Diagnostic::io("write", path, error).with_help(format!("{help}; the last good bake is still in place"))
+}
