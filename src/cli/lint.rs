@@ -1,11 +1,141 @@
 //! `relievo lint`.
 
+use serde::Serialize;
+
 use super::{Global, Verdict};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::lint::{Edit, Report, Severity, Stats};
+use crate::pipeline;
+use crate::project::{Catalog, Project};
+use crate::shard::Shard;
+use crate::text::printable;
 
+/// One cure can uncover another: a curve shows only once exchanged channels are put back.
+const FIX_ROUNDS: usize = 4;
+
+/// Measure the sources and name their faults. Needs no GPU
 #[derive(clap::Args, Default)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  relievo lint                    Every material
+  relievo lint 'walls/*' --fix    Write the sure cures into these materials' TOML files
 
-pub fn run(_: &Global, _: Args) -> Result<Verdict> {
-    Err(Diagnostic::new("`lint` is not built yet"))
+Only errors fail the run. A [lint] table in relievo.toml or in a material's file sets a rule's level:
+  seam = \"error\"    # or \"warning\", \"note\", \"off\"")]
+pub struct Args {
+    /// Materials, by name or glob [default: all]
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// Write the sure cures into each material's TOML file. Never touches an image
+    #[arg(long)]
+    fix: bool,
+    /// Take only share I of N, counted from 0
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+}
+
+#[derive(Serialize)]
+struct Document {
+    /// As they are after any fixes.
+    materials: Vec<Report>,
+    fixed: Vec<Fixed>,
+    unmatched: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Fixed {
+    material: String,
+    file: String,
+    edits: Vec<Edit>,
+}
+
+pub fn run(global: &Global, args: Args) -> Result<Verdict> {
+    let project = Project::open(&global.root, &global.overrides())?;
+    let catalog = project.catalog()?.select(&args.names)?;
+    let materials = pipeline::lint::run(&catalog, args.shard, &|_| {});
+    let mut document = Document { materials, fixed: Vec::new(), unmatched: catalog.unmatched.clone() };
+    let failures = if args.fix { fix(&project, catalog, &mut document)? } else { Vec::new() };
+    failures.iter().for_each(|error| eprintln!("error: {error}"));
+    print(global, &document);
+    global.emit(&document);
+    let has_errors = document.materials.iter().any(|report| report.count(Severity::Error) > 0);
+    Ok(Verdict::passed_if(!has_errors && failures.is_empty()))
+}
+
+/// Applies cures and lints again until none is left. Returns the files that could not be written.
+fn fix(project: &Project, mut catalog: Catalog, document: &mut Document) -> Result<Vec<Diagnostic>> {
+    let mut failures = Vec::new();
+    for _ in 0..FIX_ROUNDS {
+        let mut changed = Vec::new();
+        for report in &document.materials {
+            let Some(material) = catalog.get(&report.name) else { continue };
+            match pipeline::lint::fix(material, report) {
+                Ok(edits) if edits.is_empty() => {}
+                Ok(edits) => {
+                    let file = &material.settings_file;
+                    let file = file.strip_prefix(".").unwrap_or(file).to_string_lossy().into_owned();
+                    document.fixed.push(Fixed { material: report.name.clone(), file, edits });
+                    changed.push(report.name.clone());
+                }
+                Err(error) => failures.push(error),
+            }
+        }
+        if changed.is_empty() {
+            break;
+        }
+        catalog = project.catalog()?;
+        catalog.materials.retain(|material| changed.binary_search(&material.name).is_ok());
+        for report in pipeline::lint::run(&catalog, None, &|_| {}) {
+            if let Ok(index) = document.materials.binary_search_by(|old| old.name.cmp(&report.name)) {
+                document.materials[index] = report;
+            }
+        }
+    }
+    Ok(failures)
+}
+
+fn print(global: &Global, document: &Document) {
+    for report in &document.materials {
+        print_material(global, report);
+    }
+    for name in &document.unmatched {
+        global.say(format_args!("fits no material: {}", printable(name)));
+    }
+    for Fixed { file, edits, .. } in &document.fixed {
+        let edits: Vec<String> = edits.iter().map(Edit::to_string).collect();
+        global.say(format_args!("fixed {}: {}", printable(file), edits.join(", ")));
+    }
+    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let counts = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
+        counted(document.materials.iter().map(|report| report.count(severity)).sum(), &severity.to_string())
+    });
+    global.say(format_args!("{}: {}", counted(document.materials.len(), "material"), counts.join(", ")));
+    let curable = document
+        .materials
+        .iter()
+        .flat_map(|report| &report.findings)
+        .filter(|finding| !finding.fix.is_empty());
+    match curable.count() {
+        0 => {}
+        count => global.say(format_args!("`relievo lint --fix` cures {count} of them")),
+    }
+}
+
+fn print_material(global: &Global, report: &Report) {
+    let source = report.height.as_ref().map(|source| format!("  ({source})")).unwrap_or_default();
+    global.say(printable(&format!("{}{source}", report.name)));
+    if let Some(Stats { min, max, mean, std, levels }) = report.stats {
+        let implied =
+            report.implied_ratio.map(|ratio| format!("; the normal map implies height_ratio = {ratio:.4}"));
+        global.say(format_args!(
+            "  {min:.3} to {max:.3}, mean {mean:.3}, std {std:.3}, {levels} levels{}",
+            implied.unwrap_or_default()
+        ));
+    }
+    for finding in &report.findings {
+        global.say(format_args!("  {}[{}]: {}", finding.severity, finding.rule, printable(&finding.message)));
+        global.say(format_args!("    looks: {}", finding.symptom));
+        global.say(format_args!("    cure:  {}", printable(&finding.cure)));
+    }
+    global.say("");
 }

@@ -1,1 +1,92 @@
-//! Texels in, findings out. Pure: no files, no GPU.
+//! Measures a material's maps and names their faults. Pure: texels in, findings out.
+//!
+//! A false alarm costs more trust than a miss, so each rule states what it takes as clear evidence.
+//! Anything weaker is a note, which no setting raises and no fix acts on.
+
+mod alignment;
+mod alone;
+mod correlate;
+mod curve;
+mod fix;
+mod orientation;
+mod reduce;
+mod report;
+mod seam;
+mod survey;
+#[cfg(test)]
+mod tests;
+
+pub use fix::rewrite;
+pub use reduce::Reduction;
+pub use report::{Edit, Finding, Report, Severity, Stats};
+
+use crate::bake::Height;
+use crate::plane::Plane;
+use crate::project::{HeightFrom, Material, Role, Settings};
+use survey::Survey;
+
+/// A material's maps, as its settings will bake them.
+pub struct Maps<'a> {
+    pub height: &'a Height,
+    /// The height before `encoding`, `invert` and `normalize`; see `stored_settings`.
+    pub stored: &'a Height,
+    /// From `Reduction::slopes`.
+    pub slopes: Option<[Plane<f32>; 2]>,
+    /// From `Reduction::lightness`.
+    pub lightness: Option<Plane<f32>>,
+    /// Of the other maps' sources.
+    pub sizes: Vec<(Role, [usize; 2])>,
+}
+
+/// The settings that leave a height's values as its file stores them.
+pub fn stored_settings(settings: &Settings) -> Settings {
+    let plain = Settings::default();
+    Settings { encoding: plain.encoding, invert: false, normalize: false, ..settings.clone() }
+}
+
+/// `unreadable` holds a finding for each of the other maps that could not be read.
+pub fn judge(material: &Material, maps: &Maps, unreadable: Vec<Finding>) -> Report {
+    let settings = &material.settings;
+    let survey = Survey::of(maps.height);
+    let mut findings = unreadable;
+    let mut implied_ratio = None;
+    match &maps.slopes {
+        Some(slopes) if settings.height_from == HeightFrom::Normal => {
+            findings.extend(orientation::of_normals_alone(slopes, settings));
+        }
+        Some(slopes) => {
+            let placement = alignment::of_normals(&survey.reduced, slopes, maps.height.facts.size);
+            if placement.is_comparable {
+                let orientation =
+                    orientation::judge(&survey.reduced, slopes, maps.height.facts.size, settings);
+                findings.extend(orientation.findings);
+                implied_ratio = orientation.implied_ratio;
+                if let Some(mut rise) = orientation.rise.filter(|_| placement.finding.is_none()) {
+                    if settings.invert {
+                        rise = rise.map(|plane| plane.map(|slope| -slope));
+                    }
+                    findings.extend(curve::judge(maps.stored, &rise, settings));
+                }
+            }
+            findings.extend(placement.finding);
+        }
+        None => {}
+    }
+    if let Some(lightness) = maps.lightness.as_ref().filter(|_| settings.height_from != HeightFrom::Albedo) {
+        findings.extend(alignment::of_albedo(&survey.reduced, lightness, maps.height.facts.size));
+    }
+    findings.extend(seam::judge(&survey, settings.wrap));
+    findings.extend(alone::judge(&survey, maps, settings));
+
+    let mut findings: Vec<_> =
+        findings.into_iter().filter_map(|finding| finding.at(&material.lint)).collect();
+    findings.sort_by_key(|finding| (finding.severity, finding.rule));
+    Report {
+        name: material.name.clone(),
+        height: Some(maps.height.source.clone()),
+        stats: Some(survey.stats),
+        histogram: survey.histogram,
+        implied_ratio,
+        findings,
+    }
+}

@@ -12,7 +12,7 @@ use super::material::{Container, Role};
 use super::material_file::MaterialFile;
 use super::naming::fold;
 use super::pattern::Pattern;
-use super::rules::Levels;
+use super::rules::{self, Levels};
 use super::value::{UserPath, within};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::texture::HeightFormat;
@@ -26,6 +26,7 @@ pub struct ProjectFile {
     /// Settings for every material. A material's own file overrides them.
     defaults: MaterialFile,
     /// What clear evidence for each lint rule counts as.
+    #[serde(deserialize_with = "rules::levels")]
     lint: Levels,
     atlas: Vec<AtlasTable>,
     export: Vec<ExportTable>,

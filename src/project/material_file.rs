@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer};
 use super::material::{
     Channel, Container, Convention, Encoding, Endian, HeightFrom, Output, Role, Settings, Waiver,
 };
-use super::rules::Levels;
+use super::rules::{self, Levels};
 use super::value::{UserPath, Wraps, pair, within};
 use crate::texture::HeightFormat;
 
@@ -69,6 +69,7 @@ pub struct MaterialFile {
     /// Expectations that the material is excused from.
     pub(super) waive: Vec<Waiver>,
     /// What clear evidence for each lint rule counts as.
+    #[serde(deserialize_with = "rules::levels")]
     pub(super) lint: Levels,
 }
 

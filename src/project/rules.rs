@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -41,3 +42,11 @@ pub enum Level {
 }
 
 pub type Levels = BTreeMap<Rule, Level>;
+
+pub fn levels<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Levels, D::Error> {
+    let levels = Levels::deserialize(deserializer)?;
+    match levels.get(&Rule::Unreadable) {
+        None | Some(Level::Error) => Ok(levels),
+        Some(_) => Err(D::Error::custom("`unreadable` is always an error")),
+    }
+}

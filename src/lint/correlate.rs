@@ -1,0 +1,90 @@
+//! Correlation between two small planes, in place and at every shift.
+
+use std::cell::RefCell;
+
+use rustfft::FftPlanner;
+use rustfft::num_complex::Complex32;
+
+use crate::bake::resample;
+use crate::plane::Plane;
+
+/// Planes with a shorter side hold too little to compare.
+pub const LEAST_SIDE: usize = 8;
+
+pub fn size_of(plane: &Plane<f32>) -> [usize; 2] {
+    [plane.width, plane.height]
+}
+
+pub fn resized(plane: &Plane<f32>, size: [usize; 2]) -> Plane<f32> {
+    if size_of(plane) == size { plane.clone() } else { resample(plane, size) }
+}
+
+/// `value` within the border, less its mean there, and 0 on the border, where a seam would swamp the rest.
+pub fn interior([width, height]: [usize; 2], value: impl Fn(usize, usize) -> f32) -> Plane<f32> {
+    let is_inside = |x, y| (1..width - 1).contains(&x) && (1..height - 1).contains(&y);
+    let plane = Plane::from_fn(width, height, |x, y| if is_inside(x, y) { value(x, y) } else { 0.0 });
+    let count = (width.saturating_sub(2) * height.saturating_sub(2)).max(1);
+    let mean = (plane.texels.iter().map(|&value| f64::from(value)).sum::<f64>() / count as f64) as f32;
+    Plane::from_fn(width, height, |x, y| if is_inside(x, y) { plane.get(x, y) - mean } else { 0.0 })
+}
+
+pub fn centred(plane: &Plane<f32>) -> Plane<f32> {
+    interior(size_of(plane), |x, y| plane.get(x, y))
+}
+
+/// The rise over one texel at a texel within the border, to the right and down.
+pub fn rise_at(plane: &Plane<f32>, x: usize, y: usize) -> [f32; 2] {
+    [(plane.get(x + 1, y) - plane.get(x - 1, y)) / 2.0, (plane.get(x, y + 1) - plane.get(x, y - 1)) / 2.0]
+}
+
+pub fn gradient(plane: &Plane<f32>) -> [Plane<f32>; 2] {
+    [0, 1].map(|axis| interior(size_of(plane), |x, y| rise_at(plane, x, y)[axis]))
+}
+
+pub fn dot(a: &Plane<f32>, b: &Plane<f32>) -> f64 {
+    a.texels.iter().zip(&b.texels).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum()
+}
+
+/// What scales a centred plane to unit length; 0 if it holds only rounding error.
+fn normaliser(plane: &Plane<f32>) -> f64 {
+    let energy = dot(plane, plane);
+    if energy > 1e-14 * plane.texels.len() as f64 { energy.sqrt().recip() } else { 0.0 }
+}
+
+/// Pearson's r of two centred planes; 0 if either is flat.
+pub fn correlation(a: &Plane<f32>, b: &Plane<f32>) -> f64 {
+    dot(a, b) * normaliser(a) * normaliser(b)
+}
+
+/// The Fourier transform of a centred plane at unit length, held transposed.
+pub struct Spectrum(Plane<Complex32>);
+
+impl Spectrum {
+    pub fn of(plane: &Plane<f32>) -> Self {
+        let scale = normaliser(plane) as f32;
+        Self(transform(plane.map(|value| Complex32::new(value * scale, 0.0))))
+    }
+
+    /// At each (x, y), the correlation if `other` lies that far to the right of and below `self`, wrapping.
+    pub fn against(&self, other: &Self) -> Plane<f32> {
+        let product = self.0.texels.iter().zip(&other.0.texels).map(|(own, other)| own * other.conj());
+        // The forward transform of a conjugate is the conjugate of the inverse, and the result is real.
+        let sums = transform(Plane::new(self.0.width, self.0.height, product.collect()));
+        sums.map(|sum| sum.re / sums.texels.len() as f32)
+    }
+}
+
+/// The two-dimensional forward transform, transposed.
+fn transform(mut plane: Plane<Complex32>) -> Plane<Complex32> {
+    thread_local!(static PLANNER: RefCell<FftPlanner<f32>> = RefCell::new(FftPlanner::new()));
+    let plan = |len| PLANNER.with_borrow_mut(|planner| planner.plan_fft_forward(len));
+    plan(plane.width).process(&mut plane.texels);
+    let mut turned = Plane::from_fn(plane.height, plane.width, |x, y| plane.get(y, x));
+    plan(turned.width).process(&mut turned.texels);
+    turned
+}
+
+/// The root mean square over all shifts: how well two maps of this grain agree by chance.
+pub fn chance(by_shift: &Plane<f32>) -> f64 {
+    (dot(by_shift, by_shift) / by_shift.texels.len() as f64).sqrt()
+}

@@ -1,0 +1,164 @@
+//! What lint says about one material.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::Diagnostic;
+use crate::project::{Level, Rule};
+
+/// One entry of `lint --json`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub name: String,
+    /// The file that the height was taken from, relative to the assets folder.
+    pub height: Option<String>,
+    /// `None` where the height cannot be read.
+    pub stats: Option<Stats>,
+    /// Texels in equal bands of height, lowest first.
+    pub histogram: Vec<u32>,
+    /// The `height_ratio` at which the height's slopes are the normal map's.
+    pub implied_ratio: Option<f64>,
+    /// The gravest first.
+    pub findings: Vec<Finding>,
+}
+
+/// Of level 0, in 0..1.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stats {
+    pub min: f64,
+    pub max: f64,
+    pub mean: f64,
+    pub std: f64,
+    /// Distinct heights, up to 2²⁴.
+    pub levels: u32,
+}
+
+/// The gravest sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub rule: Rule,
+    pub severity: Severity,
+    /// What was measured. May hold users' text.
+    pub message: String,
+    /// The number on which the rule decided.
+    pub evidence: Option<f64>,
+    /// What it will look like in an engine.
+    pub symptom: String,
+    pub cure: String,
+    /// What `--fix` writes. Empty where no cure is sure.
+    pub fix: Vec<Edit>,
+    /// Weak evidence stays a note at any configured level.
+    #[serde(skip)]
+    is_weak: bool,
+}
+
+/// A key of the material's file, and its new value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edit {
+    pub key: String,
+    pub value: toml::Value,
+}
+
+impl Report {
+    pub fn unreadable(name: &str, height: Option<String>, error: &Diagnostic) -> Self {
+        let findings = vec![Finding::unreadable(error)];
+        Self { name: name.into(), height, stats: None, histogram: Vec::new(), implied_ratio: None, findings }
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+
+    pub fn edits(&self) -> impl Iterator<Item = &Edit> {
+        self.findings.iter().flat_map(|finding| &finding.fix)
+    }
+}
+
+impl Finding {
+    pub fn unreadable(error: &Diagnostic) -> Self {
+        let message = Diagnostic { help: None, ..error.clone() }.to_string();
+        let cure = error.help.clone().unwrap_or_else(|| "mend the file, or export it again".into());
+        let finding = Self::warning(Rule::Unreadable, f64::NAN, message);
+        Self {
+            severity: Severity::Error,
+            ..finding.looks("the map is missing, or stays as it last was").cure(cure)
+        }
+    }
+
+    pub(super) fn warning(rule: Rule, evidence: f64, message: String) -> Self {
+        Self {
+            rule,
+            severity: Severity::Warning,
+            message,
+            evidence: evidence.is_finite().then_some(evidence),
+            symptom: String::new(),
+            cure: String::new(),
+            fix: Vec::new(),
+            is_weak: false,
+        }
+    }
+
+    /// A sure measurement of something that may well be meant.
+    pub(super) fn advice(rule: Rule, evidence: f64, message: String) -> Self {
+        Self { severity: Severity::Note, ..Self::warning(rule, evidence, message) }
+    }
+
+    pub(super) fn looks(self, symptom: impl Into<String>) -> Self {
+        Self { symptom: symptom.into(), ..self }
+    }
+
+    pub(super) fn cure(self, cure: impl Into<String>) -> Self {
+        Self { cure: cure.into(), ..self }
+    }
+
+    /// Adds a setting to the sure cure.
+    pub(super) fn set(mut self, key: &str, value: impl Into<toml::Value>) -> Self {
+        let edit = Edit { key: key.into(), value: value.into() };
+        self.cure += &format!("{} `{edit}`", if self.fix.is_empty() { "set" } else { " and" });
+        self.fix.push(edit);
+        self
+    }
+
+    pub(super) fn weak_unless(self, is_clear: bool) -> Self {
+        if is_clear {
+            return self;
+        }
+        let message = format!("weak evidence: {}", self.message);
+        let cure = format!("if it looks so, {}", self.cure);
+        Self { severity: Severity::Note, message, cure, fix: Vec::new(), is_weak: true, ..self }
+    }
+
+    /// The finding at its configured level; `None` where its rule is off.
+    pub(super) fn at(self, levels: &BTreeMap<Rule, Level>) -> Option<Self> {
+        let severity = match levels.get(&self.rule) {
+            Some(Level::Off) => return None,
+            Some(Level::Note) => Severity::Note,
+            Some(Level::Warning) if !self.is_weak => Severity::Warning,
+            Some(Level::Error) if !self.is_weak => Severity::Error,
+            _ => self.severity,
+        };
+        Some(Self { severity, ..self })
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for Edit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} = {}", self.key, self.value)
+    }
+}
