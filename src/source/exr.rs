@@ -16,7 +16,7 @@ pub fn open(reader: Reader) -> Opened {
     let picked = pick(&layer.channels.list)?;
     let bits = 8 * layer.channels.list[picked[0]].sample_type.bytes_per_sample() as u8;
     let size @ [width, _] = [layer.layer_size.width(), layer.layer_size.height()];
-    let header = Header { size, bits, unsigned: false, channels: picked.len(), streams: false };
+    let header = Header { size, bits, unsigned: false, channels: picked.len(), least_rows: size[1] };
 
     let decode = move || {
         let mut values = vec![0.0; header.texels() * picked.len()];

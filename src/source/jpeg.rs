@@ -31,7 +31,7 @@ pub fn open(reader: Reader) -> Opened {
         bits: 8,
         unsigned: true,
         channels: colours.num_components(),
-        streams: false,
+        least_rows: height,
     };
     Ok(orientation::upright(header, turn, at_once(move || Ok(Samples::U8(decoder.decode()?)))))
 }

@@ -29,6 +29,8 @@ pub const MAX_TEXELS: u64 = 1 << 30;
 
 /// Large enough that handing a band to another thread costs little, small enough to stay in cache.
 const BAND_BYTES: usize = 1 << 19;
+/// From here on, memory is tried for before a decoder relies on it.
+const LARGE_BYTES: usize = 1 << 28;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
@@ -39,8 +41,8 @@ pub struct Header {
     pub unsigned: bool,
     /// Interleaved: grey; grey and alpha; RGB; or RGBA.
     pub channels: usize,
-    /// The decoder yields a few rows at a time, not the whole image at once.
-    pub streams: bool,
+    /// The decoder yields rows in multiples of this: 1, those of a tile, or all.
+    pub least_rows: usize,
 }
 
 impl Header {
@@ -66,9 +68,19 @@ impl Header {
         }
     }
 
-    /// About the most memory that decoding holds at once. Decoders of whole images rearrange a copy.
+    /// About the most memory that decoding holds at once: a band, and the next or a rearranged copy.
     pub fn decoding_bytes(&self) -> usize {
-        if self.streams { 4 * BAND_BYTES } else { 2 * self.texels() * self.channels * self.sample_bytes() }
+        2 * self.band_rows() * self.row_bytes()
+    }
+
+    fn row_bytes(&self) -> usize {
+        self.size[0] * self.channels * self.sample_bytes()
+    }
+
+    /// Colour in floats comes whole, since only all of a normal map shows whether it is signed.
+    fn band_rows(&self) -> usize {
+        let rows = BAND_BYTES.div_ceil(self.row_bytes()).next_multiple_of(self.least_rows);
+        if self.is_rgb() && !self.unsigned { self.size[1] } else { rows.min(self.size[1]) }
     }
 }
 
@@ -139,16 +151,13 @@ impl Image {
         }
         let header = self.header;
         let row_samples = header.size[0] * header.channels;
-        let wanted = if header.streams {
-            BAND_BYTES.div_ceil(row_samples * header.sample_bytes())
-        } else {
-            usize::MAX
-        };
-        let rows = wanted.min(self.rows_left);
+        let rows = header.band_rows().min(self.rows_left);
         self.rows_left -= rows;
         self.context.run(|| {
             // A decoder that cannot get its memory would end the process.
-            if !header.streams && Vec::<u8>::new().try_reserve_exact(header.decoding_bytes()).is_err() {
+            if header.decoding_bytes() > LARGE_BYTES
+                && Vec::<u8>::new().try_reserve_exact(header.decoding_bytes()).is_err()
+            {
                 let megabytes = header.decoding_bytes() >> 20;
                 return Err(Diagnostic::new(format!(
                     "decoding it needs {megabytes} MiB, more memory than there is"

@@ -3,7 +3,7 @@
 use super::{Decode, Header};
 use crate::bake::{Sample, each_type};
 
-/// `tag` is 1 to 8, as in TIFF 6.0. `decode` must yield the whole image at once.
+/// `tag` is 1 to 8, as in TIFF 6.0.
 pub fn upright(stored: Header, tag: u8, mut decode: Decode) -> (Header, Decode) {
     if !(2..=8).contains(&tag) {
         return (stored, decode);
@@ -22,5 +22,5 @@ pub fn upright(stored: Header, tag: u8, mut decode: Decode) -> (Header, Decode) 
             Sample::wrap((0..values.len()).map(|index| values[stored_index(index)]).collect())
         }))
     };
-    (Header { size, ..stored }, Box::new(turn))
+    (Header { size, least_rows: size[1], ..stored }, Box::new(turn))
 }

@@ -15,11 +15,12 @@ pub fn open(reader: Reader) -> Opened {
     let size = [info.width as usize, info.height as usize];
     let bits = if info.color_type == ColorType::Indexed { 8 } else { info.bit_depth as u8 };
     let streams = !info.interlaced;
+    let least_rows = if streams { 1 } else { size[1] };
     check_size(size)?;
 
     let mut png = decoder.read_info()?;
     let (colour, depth) = png.output_color_type();
-    let header = Header { size, bits, unsigned: true, channels: colour.samples(), streams };
+    let header = Header { size, bits, unsigned: true, channels: colour.samples(), least_rows };
     let row_bytes = size[0] * header.channels * header.sample_bytes();
     let (mut bytes, mut rows_left) = (Vec::new(), size[1]);
     let decode = move |rows: usize| {

@@ -43,7 +43,7 @@ pub fn open(mut reader: Reader) -> Opened {
     };
     let channels = if mode == INDEXED { 3 } else { read_channels };
     let header =
-        Header { size: document.size, bits: bits as u8, unsigned: bits < 32, channels, streams: false };
+        Header { size: document.size, bits: bits as u8, unsigned: bits < 32, channels, least_rows: height };
 
     let decode = move || {
         let palette = section(&mut reader)?;

@@ -87,13 +87,9 @@ pub fn values<T, const N: usize>(bytes: &[u8], from_bytes: impl Fn([u8; N]) -> T
     bytes.as_chunks().0.iter().map(|&value| from_bytes(value)).collect()
 }
 
-/// Samples of any width up to 32 bits, packed from the top bit down, in rows that start on a byte.
-pub fn unpack(bytes: &[u8], row_samples: usize, bits: usize) -> impl Iterator<Item = u32> {
-    let sample = move |row: &[u8], first: usize| {
-        let covering = &row[first / 8..(first + bits).div_ceil(8)];
-        let word = covering.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
-        (word >> ((first + bits).next_multiple_of(8) - first - bits) & ((1 << bits) - 1)) as u32
-    };
+/// Samples of 1, 2 or 4 bits, packed from the top bit down, in rows that start on a byte.
+pub fn unpack(bytes: &[u8], row_samples: usize, bits: usize) -> impl Iterator<Item = u8> {
+    let sample = move |row: &[u8], first: usize| row[first / 8] << (first % 8) >> (8 - bits);
     let rows = bytes.chunks_exact((row_samples * bits).div_ceil(8));
     rows.flat_map(move |row| (0..row_samples).map(move |index| sample(row, index * bits)))
 }

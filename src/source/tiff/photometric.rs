@@ -1,5 +1,6 @@
-//! The `tiff` crate refuses palettes, and white-is-zero with signed samples, halves or alpha. It reads all
-//! of them as plain grey, so it is shown the file with that one tag changed, and the tag is applied after.
+//! The `tiff` crate refuses palettes, refuses white-is-zero with signed samples, halves or alpha, and drops an
+//! unmarked fourth channel. It reads all of them as plain bands of grey, so it is shown the file with that one
+//! tag changed, and the tag is applied afterwards.
 
 use std::io::{self, Read, Seek, SeekFrom};
 
@@ -11,6 +12,7 @@ const BLACK_IS_ZERO: u8 = 1;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Photometric {
     WhiteIsZero,
+    Rgb,
     Palette,
     /// Left to the decoder.
     Other,
@@ -27,6 +29,7 @@ impl AsGrey {
     pub fn new(mut reader: Reader) -> io::Result<(Self, Photometric)> {
         let (photometric, replaced) = match find_tag(&mut reader)? {
             Some((0, place)) => (Photometric::WhiteIsZero, Some(place)),
+            Some((2, place)) => (Photometric::Rgb, Some(place)),
             Some((3, place)) => (Photometric::Palette, Some(place)),
             _ => (Photometric::Other, None),
         };

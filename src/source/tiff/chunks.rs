@@ -1,0 +1,109 @@
+//! Puts a TIFF's strips or tiles together into rows. The decoder's own `read_image` holds the whole image,
+//! and panics on one that is both tiled and planar.
+
+use tiff::decoder::{Decoder, DecodingResult};
+use tiff::tags::Tag;
+
+use super::photometric::AsGrey;
+use crate::bake::{Sample, Samples};
+use crate::source::reader::unpack;
+use crate::source::{Fault, Header, check_size};
+
+pub struct Chunks {
+    decoder: Decoder<AsGrey>,
+    header: Header,
+    /// Of a strip or tile, padding included.
+    size: [usize; 2],
+    /// How many samples a texel has in one chunk: all that are stored, or one if each has its own plane.
+    stride: usize,
+    next_row: usize,
+}
+
+impl Chunks {
+    /// Will read the first `header.channels` of `stored_channels`.
+    pub fn new(mut decoder: Decoder<AsGrey>, header: Header, stored_channels: usize) -> Result<Self, Fault> {
+        let (width, height) = decoder.chunk_dimensions();
+        let size = [width as usize, header.size[1].min(height as usize)];
+        check_size(size)?;
+        let is_planar = decoder.find_tag_unsigned::<u16>(Tag::PlanarConfiguration)? == Some(2);
+        Ok(Self { decoder, header, size, stride: if is_planar { 1 } else { stored_channels }, next_row: 0 })
+    }
+
+    /// The rows of one chunk.
+    pub fn rows(&self) -> usize {
+        self.size[1]
+    }
+
+    /// The next `rows`, which must end where a chunk does.
+    pub fn read(&mut self, rows: usize) -> Result<Samples, Fault> {
+        fn convert<A, B>(values: Vec<A>, convert: impl Fn(A) -> B) -> Option<Vec<B>> {
+            Some(values.into_iter().map(convert).collect())
+        }
+        let bits = self.header.bits;
+        match self.header.sample_bytes() {
+            1 => self.assemble(rows, |chunk, row_samples| match chunk {
+                DecodingResult::U8(values) if bits == 8 => Some(values),
+                DecodingResult::U8(packed) => {
+                    let step = 255 / ((1 << bits) - 1);
+                    Some(unpack(&packed, row_samples, bits.into()).map(|code| code * step).collect())
+                }
+                _ => None,
+            }),
+            2 => self.assemble(rows, |chunk, _| match chunk {
+                DecodingResult::U16(values) => Some(values),
+                _ => None,
+            }),
+            4 => self.assemble(rows, |chunk, _| match chunk {
+                DecodingResult::I8(values) => convert(values, f32::from),
+                DecodingResult::I16(values) => convert(values, f32::from),
+                DecodingResult::I32(values) => convert(values, |value| value as f32),
+                DecodingResult::F16(values) => convert(values, f32::from),
+                DecodingResult::F32(values) => Some(values),
+                _ => None,
+            }),
+            _ => self.assemble(rows, |chunk, _| match chunk {
+                DecodingResult::U32(values) => {
+                    convert(values, |value| f64::from(value) / f64::from(u32::MAX))
+                }
+                DecodingResult::U64(values) => convert(values, |value| value as f64 / u64::MAX as f64),
+                DecodingResult::I64(values) => convert(values, |value| value as f64),
+                DecodingResult::F64(values) => Some(values),
+                _ => None,
+            }),
+        }
+    }
+
+    /// `samples` converts a chunk whose rows hold so many samples.
+    fn assemble<T: Sample + Default>(
+        &mut self,
+        rows: usize,
+        samples: impl Fn(DecodingResult, usize) -> Option<Vec<T>>,
+    ) -> Result<Samples, Fault> {
+        let Header { size: [width, height], channels, .. } = self.header;
+        let (across, down) = (width.div_ceil(self.size[0]), height.div_ceil(self.size[1]));
+        let (planes, taken) = if self.stride == 1 { (channels, 1) } else { (1, channels) };
+        let mut band = vec![T::default(); rows * width * channels];
+        for strip in band.chunks_mut(self.size[1] * width * channels) {
+            for (plane, column) in
+                (0..planes).flat_map(|plane| (0..across).map(move |column| (plane, column)))
+            {
+                let index = (plane * down + self.next_row / self.size[1]) * across + column;
+                let left = column * self.size[0];
+                let row_samples = self.size[0].min(width - left) * self.stride;
+                let chunk = samples(self.decoder.read_chunk(index.try_into()?)?, row_samples);
+                let chunk = chunk.ok_or("its samples are not of the type that it declares")?;
+                for (row, stored) in strip.chunks_mut(width * channels).zip(chunk.chunks_exact(row_samples)) {
+                    let row = &mut row[left * channels + plane..];
+                    if self.stride == channels {
+                        row[..row_samples].copy_from_slice(stored);
+                    } else {
+                        let texels = row.chunks_mut(channels).zip(stored.chunks_exact(self.stride));
+                        texels.for_each(|(texel, stored)| texel[..taken].copy_from_slice(&stored[..taken]));
+                    }
+                }
+            }
+            self.next_row += self.size[1];
+        }
+        Ok(T::wrap(band))
+    }
+}
