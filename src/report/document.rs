@@ -67,7 +67,7 @@ impl MaterialResult {
 
     pub fn findings_of(&self, severity: Severity) -> impl Iterator<Item = String> {
         let findings = self.findings.iter().filter(move |finding| finding.severity == severity);
-        findings.map(|finding| format!("{}: {}", finding.rule, finding.message))
+        findings.map(|finding| format!("{}: {}. Cure: {}", finding.rule, finding.message, finding.cure))
     }
 }
 

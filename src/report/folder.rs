@@ -51,8 +51,23 @@ impl Folder {
         Ok((Self { root: document.parent().unwrap_or(path).into() }, report))
     }
 
-    pub fn page(&self) -> PathBuf {
-        self.root.join(PAGE)
+    /// The web page of a report in the folder `root`.
+    pub fn page(root: &Path) -> PathBuf {
+        root.join(PAGE)
+    }
+
+    /// The report folders directly inside `path`; or `path` itself, unless it is a folder with no report.
+    pub fn within(path: &Path) -> Vec<PathBuf> {
+        let holds_report = |path: &Path| path.join(DOCUMENT).is_file();
+        match fs::read_dir(path) {
+            Ok(entries) if !holds_report(path) => {
+                let mut folders: Vec<_> =
+                    entries.flatten().map(|entry| entry.path()).filter(|path| holds_report(path)).collect();
+                folders.sort();
+                folders
+            }
+            _ => vec![path.into()],
+        }
     }
 
     /// Writes a picture and lists it in `case`.
@@ -100,7 +115,7 @@ impl Folder {
             std::io::Write::write_all(file, &serde_json::to_vec_pretty(report)?)
         })?;
         write_junit(report, &self.root.join(JUNIT))?;
-        atomic::write(&self.page(), page::render(report).as_bytes())?;
+        atomic::write(&Self::page(&self.root), page::render(report).as_bytes())?;
 
         let folded = |path: &PathBuf| path.to_string_lossy().to_lowercase();
         let kept: HashSet<_> = self.paths(report).map(|path| folded(&path)).collect();

@@ -9,8 +9,7 @@ use crate::text::printable;
 /// Entries of one kind beyond this many are left to the other forms of the report.
 const MOST_LISTED: usize = 50;
 
-/// `accept` is the command that takes this run's renders.
-pub fn lines(report: &Report, accept: &str) -> Vec<String> {
+pub fn lines(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();
     let errors = report.errors.iter().map(|error| {
         let mut lines = error.lines().map(String::from);
@@ -48,14 +47,7 @@ pub fn lines(report: &Report, accept: &str) -> Vec<String> {
     }
 
     lines.push(format!("\n{}", report.tally()));
-    let pending = report.cases.iter().filter(|case| case.awaits_decision()).count();
-    if pending > 0 {
-        lines.push(format!(
-            "next: if you agree with the {}, run `{}`",
-            count(pending, "new render"),
-            printable(accept)
-        ));
-    }
+
     lines
 }
 

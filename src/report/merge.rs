@@ -10,15 +10,18 @@ use crate::shard::Shard;
 /// Missing shards beyond this many are counted, not named.
 const MISSING_NAMED: usize = 1000;
 
-/// Joins the reports at `paths`, folders or JSON files, and copies their pictures `into` a folder.
+/// Joins the reports at `paths` (JSON files, report folders, or folders of those), and copies their pictures `into` a folder.
 /// Whatever is missing or does not belong is among the result's errors; the rest is kept.
 pub fn merge(paths: &[PathBuf], expected: Option<u32>, into: Option<&Folder>) -> Report {
     let mut merged = Report::default();
     let mut shards = BTreeMap::new();
-    for path in paths {
-        if let Err(error) = admit(path, expected, &mut shards) {
+    for path in paths.iter().flat_map(|path| Folder::within(path)) {
+        if let Err(error) = admit(&path, expected, &mut shards) {
             merged.errors.push(error.in_file(path).to_string());
         }
+    }
+    if shards.is_empty() {
+        merged.errors.push("there is no shard's report to merge".into());
     }
     let count = expected.or_else(|| Some(shards.values().next()?.1.shard.as_ref()?.shard.count)).unwrap_or(0);
     let missing = (0..count).filter(|index| !shards.contains_key(index)).map(|index| Shard { index, count });

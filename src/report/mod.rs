@@ -1,5 +1,18 @@
 //! The results of a run, and the forms they take: lines, JSON, JUnit and a web page.
 
 mod case;
+mod changes;
+mod document;
+mod folder;
+mod junit;
+mod lines;
+mod merge;
+mod page;
 
 pub use case::{CaseResult, Check, Status, View, figure};
+pub use changes::changes;
+pub use document::{MaterialResult, Report, Share, count};
+pub use folder::Folder;
+pub use junit::write_junit;
+pub use lines::lines;
+pub use merge::merge;
