@@ -1,0 +1,158 @@
+//! Triangles in world space, ready to draw.
+
+mod displace;
+mod gltf;
+mod shapes;
+
+use std::path::PathBuf;
+
+pub use displace::{Displacer, Field, WorldShift};
+use glam::{EulerRot, Mat2, Quat, Vec2, Vec3};
+
+use super::cache::Weigh;
+use super::gpu::Gpu;
+use super::maps::file_stamp;
+use super::uniforms::Vertex;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plane::Wrap;
+use crate::scenario::scene::Mesh;
+
+/// So many vertices fill the 128 MiB that every adapter can bind.
+const MAX_VERTICES: usize = 1_600_000;
+
+/// What a mesh's defaults depend on besides its own keys.
+#[derive(Clone, Debug)]
+pub struct Blueprint {
+    pub mesh: Mesh,
+    pub file: Option<PathBuf>,
+    pub wrap: [Wrap; 2],
+    /// A tile's width over its length.
+    pub tile_aspect: f32,
+    pub textured: bool,
+    pub displaced: bool,
+}
+
+impl Blueprint {
+    pub fn key(&self) -> String {
+        let stamps =
+            self.file.as_ref().map(|file| [file_stamp(file), file_stamp(&file.with_extension("bin"))]);
+        format!("{self:?} {stamps:?}")
+    }
+
+    pub fn build(&self) -> Result<Triangles> {
+        let mut triangles = match &self.file {
+            Some(file) => gltf::read(file, self).map_err(|error| error.in_file(file))?,
+            None => shapes::build(self)?,
+        };
+        let [x, y, z] = self.mesh.rotation.map(|degrees| degrees.to_radians() as f32);
+        let turn = Quat::from_euler(EulerRot::XYZEx, x, y, z);
+        let position = Vec3::from(self.mesh.position.map(|value| value as f32));
+        for vertex in &mut triangles.vertices {
+            vertex.position = turn * vertex.position + position;
+            for vector in [&mut vertex.normal, &mut vertex.tangent, &mut vertex.grad_u, &mut vertex.grad_v] {
+                *vector = turn * *vector;
+            }
+        }
+        Ok(triangles)
+    }
+
+    fn uv_turn(&self) -> Mat2 {
+        Mat2::from_angle(self.mesh.uv_rotation.to_radians() as f32)
+    }
+}
+
+#[derive(Default)]
+pub struct Triangles {
+    pub vertices: Vec<Vertex>,
+    /// Anticlockwise, seen from the front.
+    pub indices: Vec<u32>,
+    /// The world length that a unit of u typically covers. The relief's depth is in proportion to it.
+    pub tile_width: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+impl Bounds {
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+        let empty = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+        points.into_iter().fold(empty, |so_far, p| Self { min: so_far.min.min(p), max: so_far.max.max(p) })
+    }
+
+    pub fn centre(self) -> Vec3 {
+        self.min.midpoint(self.max)
+    }
+
+    pub fn corners(self) -> impl Iterator<Item = Vec3> {
+        (0..8).map(move |bits| {
+            Vec3::select([bits & 1 > 0, bits & 2 > 0, bits & 4 > 0].into(), self.max, self.min)
+        })
+    }
+}
+
+pub struct Geometry {
+    pub vertices: wgpu::Buffer,
+    pub indices: wgpu::Buffer,
+    pub tile_width: f32,
+    /// Before displacement, so that a case and its reference are framed alike.
+    pub rest_bounds: Bounds,
+    pub bounds: Bounds,
+    /// The widest crack that displacement opened, in world units.
+    pub gap: f32,
+}
+
+impl Geometry {
+    pub fn new(gpu: &Gpu, mut triangles: Triangles, displacer: Option<Displacer>) -> Self {
+        let bounds = |triangles: &Triangles| Bounds::around(triangles.vertices.iter().map(|v| v.position));
+        let rest_bounds = bounds(&triangles);
+        let gap = displacer.map_or(0.0, |displacer| displacer.apply(&mut triangles));
+        Self {
+            vertices: gpu.buffer_of(bytemuck::cast_slice(&triangles.vertices), wgpu::BufferUsages::STORAGE),
+            indices: gpu.buffer_of(bytemuck::cast_slice(&triangles.indices), wgpu::BufferUsages::STORAGE),
+            tile_width: triangles.tile_width,
+            rest_bounds,
+            bounds: bounds(&triangles),
+            gap,
+        }
+    }
+
+    pub fn corner_count(&self) -> u32 {
+        (self.indices.size() / 4) as u32
+    }
+}
+
+impl Weigh for Geometry {
+    fn weight(&self) -> usize {
+        (self.vertices.size() + self.indices.size()) as usize
+    }
+}
+
+/// A vertex whose frame follows from how its position changes with u and with v.
+fn vertex(position: Vec3, normal: Vec3, uv: Vec2, along_u: Vec3, along_v: Vec3) -> Vertex {
+    // The dual basis: each gradient is at right angles to the other axis, however the UVs are skewed.
+    let area = along_u.cross(along_v).dot(normal);
+    let dual = |vector: Vec3| Some(vector / area).filter(|dual| dual.is_finite()).unwrap_or_default();
+    Vertex {
+        position,
+        normal,
+        u: uv.x,
+        v: uv.y,
+        tangent: along_u.reject_from(normal).normalize_or(normal.any_orthonormal_vector()),
+        handedness: if area > 0.0 { -1.0 } else { 1.0 },
+        grad_u: dual(along_v.cross(normal)),
+        grad_v: dual(normal.cross(along_u)),
+        padding_u: 0.0,
+        padding_v: 0.0,
+    }
+}
+
+fn check_vertex_count(count: usize) -> Result<()> {
+    if count <= MAX_VERTICES {
+        return Ok(());
+    }
+    Err(Diagnostic::new(format!("the mesh has more than {MAX_VERTICES} vertices"))
+        .with_help("lower `mesh.subdivisions`, or use a lighter mesh"))
+}

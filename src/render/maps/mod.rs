@@ -1,0 +1,149 @@
+//! The textures that a draw reads: where each comes from, and its copy on the GPU.
+
+mod pyramid;
+mod recipe;
+mod upload;
+
+use std::sync::Arc;
+
+use recipe::Step;
+pub use recipe::{Misreading, Recipe, file_stamp};
+pub use upload::upload_mipped;
+
+use super::cache::{Cache, Weigh};
+use super::gpu::Gpu;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plane::Plane;
+use crate::project::Role;
+use crate::texture::{HeightFormat, TexelFormat, Texture};
+use crate::{bake, prepare, store};
+
+/// Room for the maps of a few 4K materials. What a frame in flight reads stays alive regardless.
+const BUDGET: usize = 1 << 30;
+
+/// The textures of a draw, in the order of their bindings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Slot {
+    Height,
+    Pyramid,
+    Normal,
+    Albedo,
+    Gloss,
+    Metallic,
+    Occlusion,
+    Opacity,
+    Emissive,
+    DetailNormal,
+    DetailAlbedo,
+    DetailMask,
+    FlowU,
+    FlowV,
+}
+
+impl Slot {
+    pub const COUNT: usize = Self::FlowV as usize + 1;
+}
+
+pub struct Map {
+    /// The chain as it is on the GPU. Only one-channel maps keep their texels here.
+    pub texture: Texture,
+    pub view: wgpu::TextureView,
+    /// The finest levels that were left out because the adapter cannot hold them.
+    pub dropped_levels: usize,
+    pub levels: usize,
+    /// Of a pyramid: its height's `seam_step` along u and v.
+    pub seams: [f32; 2],
+    lineage: String,
+    weight: usize,
+}
+
+impl Weigh for Map {
+    fn weight(&self) -> usize {
+        self.weight
+    }
+
+    fn lineage(&self) -> Option<&str> {
+        Some(&self.lineage)
+    }
+}
+
+impl Map {
+    pub fn finest(&self) -> Plane<f32> {
+        bake::decode_level(&self.texture, 0)
+    }
+
+    pub fn size(&self) -> [f32; 2] {
+        [self.texture.width as f32, self.texture.height as f32]
+    }
+}
+
+pub struct Maps {
+    cache: Cache<String, Map>,
+    /// Bound where a material has no such map.
+    pub white: wgpu::TextureView,
+}
+
+impl Maps {
+    pub fn new(gpu: &Gpu) -> Self {
+        let texel = Texture { format: TexelFormat::Rgba8, width: 1, height: 1, levels: vec![vec![255; 4]] };
+        Self { cache: Cache::new(BUDGET, 256), white: upload_mipped(gpu, &texel) }
+    }
+
+    pub fn clear(&self) {
+        self.cache.clear();
+    }
+
+    pub fn get(&self, gpu: &Gpu, recipe: &Recipe) -> Result<Arc<Map>> {
+        self.cache.get_or_make(&recipe.key(), || {
+            let mut seams = [0.0; 2];
+            let mut dropped_levels = 0;
+            let mut parent =
+                |recipe| self.get(gpu, recipe).inspect(|map| dropped_levels = map.dropped_levels);
+            let texture = match &recipe.step {
+                Step::Baked(path) => store::read_texture(path)?,
+                Step::Height(material) => {
+                    bake::height_chain(&prepare::height(material)?.to_plane(), HeightFormat::R32f)
+                }
+                Step::Map(material, role) => {
+                    prepare::texture(material, *role)?.ok_or_else(|| missing(&material.name, *role))?
+                }
+                Step::Reformat(height, format) => bake::height_chain(&parent(height)?.finest(), *format),
+                Step::Misread(height, misreading) => misread(&parent(height)?.texture, *misreading),
+                Step::Pyramid(height, wrap) => {
+                    let heights = parent(height)?.finest();
+                    seams = pyramid::seam_steps(&heights);
+                    upload::float_chain(pyramid::maximum_pyramid(&heights, *wrap))
+                }
+            };
+            let (mut texture, dropped) = upload::fit_adapter(gpu, texture)?;
+            let view = upload::upload_packed(gpu, &texture);
+            let (levels, bytes) = (texture.levels.len(), texture.levels.iter().map(Vec::len).sum::<usize>());
+            if !matches!(texture.format, TexelFormat::Grey(_)) {
+                texture.levels.clear();
+            }
+            let lineage = recipe.lineage.clone();
+            Ok(Map {
+                texture,
+                view,
+                dropped_levels: dropped_levels + dropped,
+                levels,
+                seams,
+                lineage,
+                weight: 2 * bytes,
+            })
+        })
+    }
+}
+
+fn missing(material: &str, role: Role) -> Diagnostic {
+    Diagnostic::new(format!("the material `{material}` has no {} map", role.key()))
+}
+
+/// Applied to each stored texel of each level, before filtering, as a sampler or a wrong export would.
+fn misread(height: &Texture, misreading: Misreading) -> Texture {
+    let read = |stored: f32| match misreading {
+        Misreading::Srgb => bake::srgb::to_linear(stored.into()) as f32,
+        Misreading::Inverted => 1.0 - stored,
+    };
+    upload::float_chain((0..height.levels.len()).map(|level| bake::decode_level(height, level).map(read)))
+}

@@ -1,0 +1,148 @@
+//! How a texture is made, and a key that changes whenever its texels could.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::super::Inputs;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plane::Wrap;
+use crate::project::{Channel, Material, Role, Settings, Source};
+use crate::store::{FileRecord, MaterialRecord};
+use crate::text::nearest;
+use crate::texture::HeightFormat;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Misreading {
+    Srgb,
+    Inverted,
+}
+
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    pub(super) step: Step,
+    /// Which texture this is.
+    pub(super) lineage: String,
+    /// Which version of it.
+    version: String,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Step {
+    Baked(PathBuf),
+    /// From its source, at full precision.
+    Height(Box<Material>),
+    Map(Box<Material>, Role),
+    Reformat(Box<Recipe>, HeightFormat),
+    Misread(Box<Recipe>, Misreading),
+    Pyramid(Box<Recipe>, [Wrap; 2]),
+}
+
+impl Recipe {
+    pub fn key(&self) -> String {
+        format!("{} {}", self.lineage, self.version)
+    }
+
+    pub fn baked(path: PathBuf, file: &FileRecord) -> Self {
+        let version = format!("{} {}", file.hash, file_stamp(&path));
+        Self { lineage: format!("{path:?}"), version, step: Step::Baked(path) }
+    }
+
+    pub fn source_height(material: &Material, record: &MaterialRecord) -> Self {
+        let step = Step::Height(material.clone().into());
+        Self { step, lineage: format!("height of {:?}", material.name), version: record.key.clone() }
+    }
+
+    /// Depends on that map's own file, so that saving a height does not load the albedo again.
+    pub fn map(material: &Material, record: Option<&MaterialRecord>, role: Role) -> Option<Self> {
+        let path = &material.sources.get(&role)?.path;
+        let Settings { max_size, normal_convention, normal_swap, .. } = material.settings;
+        let hash = record.and_then(|record| record.source_hashes.get(&role));
+        Some(Self {
+            step: Step::Map(material.clone().into(), role),
+            lineage: format!("{role:?} of {:?}", material.name),
+            version: format!(
+                "{:?}",
+                (path, hash, file_stamp(path), max_size, normal_convention, normal_swap)
+            ),
+        })
+    }
+
+    /// A map that a scenario names: that of another material, or an image under the assets folder.
+    pub fn borrowed(inputs: &Inputs<'_>, name: &str, role: Role) -> Result<Self> {
+        let record = inputs.manifest.materials.get(name).map(AsRef::as_ref);
+        Self::map(&lender(inputs, name, role)?, record, role).ok_or_else(|| super::missing(name, role))
+    }
+
+    /// One channel, at full precision, of an image or of a material's map in `role`.
+    pub fn borrowed_channel(inputs: &Inputs<'_>, name: &str, role: Role, channel: Channel) -> Result<Self> {
+        let lender = lender(inputs, name, role)?;
+        let source = lender.sources.get(&role).ok_or_else(|| super::missing(name, role))?;
+        let mut material = loose(name, Role::Height, source.path.clone());
+        material.settings.channel = Some(channel);
+        Ok(Self {
+            lineage: format!("{channel:?} of {:?}", source.path),
+            version: file_stamp(&source.path),
+            step: Step::Height(material.into()),
+        })
+    }
+
+    pub fn reformatted(self, format: HeightFormat) -> Self {
+        self.then(&format!("as {format:?}"), |height| Step::Reformat(height, format))
+    }
+
+    pub fn misread(self, misreading: Misreading) -> Self {
+        self.then(&format!("{misreading:?}"), |height| Step::Misread(height, misreading))
+    }
+
+    pub fn pyramid(self, wrap: [Wrap; 2]) -> Self {
+        self.then(&format!("pyramid {wrap:?}"), |height| Step::Pyramid(height, wrap))
+    }
+
+    fn then(self, name: &str, step: impl FnOnce(Box<Self>) -> Step) -> Self {
+        Self {
+            lineage: format!("{} {name}", self.lineage),
+            version: self.version.clone(),
+            step: step(self.into()),
+        }
+    }
+}
+
+/// A file's length and time of change; empty if it cannot be read.
+pub fn file_stamp(path: &Path) -> String {
+    path.metadata().map(|data| format!("{} {:?}", data.len(), data.modified().ok())).unwrap_or_default()
+}
+
+fn lender(inputs: &Inputs<'_>, name: &str, role: Role) -> Result<Material> {
+    if let Some(material) = inputs.catalog.get(name) {
+        return Ok(material.clone());
+    }
+    let path = inputs.project.assets.join(name.replace('\\', "/"));
+    if !path.is_file() {
+        let error =
+            Diagnostic::new(format!("`{name}` is neither a material nor a file in the assets folder"));
+        let materials = inputs.catalog.materials.iter().map(|material| material.name.as_str());
+        return Err(
+            match nearest(name, materials.chain(inputs.catalog.unmatched.iter().map(String::as_str))) {
+                Some(known) => error.with_help(format!("did you mean `{known}`?")),
+                None => error,
+            },
+        );
+    }
+    // A material's own map is read with that material's settings, such as its normal convention.
+    let owns = |material: &&Material| material.sources.get(&role).is_some_and(|source| source.path == path);
+    Ok(inputs.catalog.materials.iter().find(owns).cloned().unwrap_or_else(|| loose(name, role, path)))
+}
+
+/// A material of one image, so that the image passes through the same bake code as any other.
+fn loose(name: &str, role: Role, path: PathBuf) -> Material {
+    Material {
+        name: name.into(),
+        settings_file: path.clone(),
+        sources: BTreeMap::from([(role, Source { path, name: name.into() })]),
+        equal_heights: Vec::new(),
+        passed_over: Vec::new(),
+        settings: Settings::default(),
+        waivers: Vec::new(),
+        lint: Default::default(),
+    }
+}

@@ -1,0 +1,116 @@
+//! Putting mip chains on the GPU.
+
+use wgpu::TextureFormat;
+
+use super::super::gpu::Gpu;
+use crate::bake;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plane::Plane;
+use crate::texture::{HeightFormat, TexelFormat, Texture};
+
+/// Larger maps would crowd everything else out of a GPU's memory.
+const MAX_TEXELS: usize = 1 << 27;
+
+pub fn float_chain(levels: impl IntoIterator<Item = Plane<f32>>) -> Texture {
+    let mut levels = levels.into_iter().peekable();
+    let (width, height) = levels.peek().map_or((0, 0), |finest| (finest.width, finest.height));
+    let levels = levels.map(|level| bytemuck::cast_slice(&level.texels).to_vec()).collect();
+    Texture { format: TexelFormat::Grey(HeightFormat::R32f), width, height, levels }
+}
+
+/// The chain as the adapter can hold it, and how many of its finest levels had to go.
+pub fn fit_adapter(gpu: &Gpu, mut texture: Texture) -> Result<(Texture, usize)> {
+    let limit = gpu.device.limits().max_texture_dimension_2d;
+    let fits = |&level: &usize| {
+        let (width, height) = texture.level_size(level);
+        width * height <= MAX_TEXELS && packed_size(width, height).iter().all(|&side| side <= limit)
+    };
+    let dropped = (0..texture.levels.len()).find(fits).ok_or_else(|| {
+        Diagnostic::new(format!("no level of a {}×{} map fits {}", texture.width, texture.height, gpu.label))
+    })?;
+    (texture.width, texture.height) = texture.level_size(dropped);
+    texture.levels.drain(..dropped);
+
+    // GPUs decode BC4 at different precisions, so that is done here, as the format specifies.
+    let decode = match texture.format {
+        TexelFormat::Grey(HeightFormat::Bc4) => true,
+        TexelFormat::Grey(HeightFormat::R16) => {
+            !gpu.device.features().contains(wgpu::Features::TEXTURE_FORMAT_16BIT_NORM)
+        }
+        _ => false,
+    };
+    if decode {
+        texture = float_chain((0..texture.levels.len()).map(|level| bake::decode_level(&texture, level)));
+    }
+    Ok((texture, dropped))
+}
+
+/// Puts every level in one image, where `level_origin` in `filter.wgsl` finds it.
+///
+/// Real mips will not do: lavapipe reads one level for a whole 2×2 quad of fragments, even in `textureLoad`.
+pub fn upload_packed(gpu: &Gpu, texture: &Texture) -> wgpu::TextureView {
+    let (width, height) = (texture.width, texture.height);
+    let view = gpu.texture(packed_size(width, height), 1, format(texture), wgpu::TextureUsages::COPY_DST);
+    for level in 0..texture.levels.len() {
+        let origin = match level {
+            0 => [0, 0],
+            _ if width >= height => [width - (width >> (level - 1)), height],
+            _ => [width, height - (height >> (level - 1))],
+        };
+        write_level(gpu, &view, texture, level, 0, origin);
+    }
+    view
+}
+
+/// An ordinary texture, for hardware samplers.
+pub fn upload_mipped(gpu: &Gpu, texture: &Texture) -> wgpu::TextureView {
+    let size = [texture.width as u32, texture.height as u32];
+    let view = gpu.texture(size, texture.levels.len() as u32, format(texture), wgpu::TextureUsages::COPY_DST);
+    for level in 0..texture.levels.len() {
+        write_level(gpu, &view, texture, level, level as u32, [0, 0]);
+    }
+    view
+}
+
+fn packed_size(width: usize, height: usize) -> [u32; 2] {
+    let widened = |side: usize| side + (side / 2).max(1);
+    (if width >= height { [width, widened(height)] } else { [widened(width), height] })
+        .map(|side| side as u32)
+}
+
+fn format(texture: &Texture) -> TextureFormat {
+    match texture.format {
+        TexelFormat::Grey(HeightFormat::R8) => TextureFormat::R8Unorm,
+        TexelFormat::Grey(HeightFormat::R16) => TextureFormat::R16Unorm,
+        TexelFormat::Grey(HeightFormat::R16f) => TextureFormat::R16Float,
+        TexelFormat::Grey(HeightFormat::R32f) => TextureFormat::R32Float,
+        TexelFormat::Grey(HeightFormat::Bc4) => TextureFormat::Bc4RUnorm,
+        TexelFormat::Rgba8 => TextureFormat::Rgba8Unorm,
+        TexelFormat::Rgba8Srgb => TextureFormat::Rgba8UnormSrgb,
+    }
+}
+
+fn write_level(
+    gpu: &Gpu,
+    to: &wgpu::TextureView,
+    from: &Texture,
+    level: usize,
+    mip_level: u32,
+    [x, y]: [usize; 2],
+) {
+    let (width, height) = from.level_size(level);
+    let bytes = &from.levels[level];
+    gpu.queue.write_texture(
+        wgpu::TexelCopyTextureInfo {
+            mip_level,
+            origin: wgpu::Origin3d { x: x as u32, y: y as u32, z: 0 },
+            ..to.texture().as_image_copy()
+        },
+        bytes,
+        wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some((bytes.len() / height) as u32),
+            ..Default::default()
+        },
+        wgpu::Extent3d { width: width as u32, height: height as u32, depth_or_array_layers: 1 },
+    );
+}

@@ -1,0 +1,172 @@
+//! The table of techniques and engines, and what a surface's keys make of a row.
+
+use crate::scenario::scene::{Alpha, Caster, Guard, Surface, Technique, TranslucentPolicy};
+
+/// The shaders under `shaders/techniques`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Trace {
+    Flat,
+    Offset,
+    Steep,
+    Pom,
+    Relief,
+    Secant,
+    Exact,
+}
+
+/// How the view angle sets the number of layers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StepRule {
+    /// `floor(mix(max, min, |V.z|))`.
+    Whole,
+    /// The same, not rounded: the last layer can lie under height 0.
+    Fractional,
+    /// `floor(mix(min, max, φ / 90°))`, where `tan φ` is the shift over the relief's whole depth.
+    ByShift,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Profile {
+    pub trace: Trace,
+    /// `None`: the material's.
+    pub height_ratio: Option<f64>,
+    pub reference_plane: f64,
+    pub min_steps: u32,
+    pub max_steps: u32,
+    pub step_rule: StepRule,
+    pub refine_steps: u32,
+    /// Fetches that the engine spends on reading a height again.
+    pub refetches: u32,
+    pub guard: Guard,
+    /// Unguarded, it divides by `abs(V.z)`.
+    pub absolute_divisor: bool,
+    pub stretch_aware: bool,
+    pub mips: bool,
+    pub pdo: f64,
+    pub caster: Caster,
+}
+
+const TEXTBOOK: Profile = Profile {
+    trace: Trace::Pom,
+    height_ratio: None,
+    reference_plane: 1.0,
+    min_steps: 8,
+    max_steps: 32,
+    step_rule: StepRule::Whole,
+    refine_steps: 0,
+    refetches: 0,
+    guard: Guard::None,
+    absolute_divisor: false,
+    stretch_aware: true,
+    mips: true,
+    pdo: 0.0,
+    caster: Caster::Flat,
+};
+
+const ENGINE: Profile = Profile { height_ratio: Some(0.05), stretch_aware: false, ..TEXTBOOK };
+
+const BEVY: Profile = Profile {
+    height_ratio: Some(0.1),
+    min_steps: 1,
+    max_steps: 16,
+    step_rule: StepRule::Fractional,
+    absolute_divisor: true,
+    mips: false,
+    ..ENGINE
+};
+
+impl Profile {
+    fn row(technique: Technique) -> Self {
+        match technique {
+            Technique::Flat | Technique::Displace => Self { trace: Trace::Flat, ..TEXTBOOK },
+            Technique::Offset => Self { trace: Trace::Offset, ..TEXTBOOK },
+            Technique::Steep => Self { trace: Trace::Steep, ..TEXTBOOK },
+            Technique::Pom => TEXTBOOK,
+            Technique::Relief => Self { trace: Trace::Relief, refine_steps: 5, ..TEXTBOOK },
+            Technique::Exact => Self { trace: Trace::Exact, pdo: 1.0, caster: Caster::Offset, ..TEXTBOOK },
+            Technique::UnityStandard => Self {
+                trace: Trace::Offset,
+                height_ratio: Some(0.02),
+                reference_plane: 0.5,
+                guard: Guard::Bias,
+                ..ENGINE
+            },
+            Technique::UnityHdrp => Self {
+                trace: Trace::Secant,
+                height_ratio: Some(0.02),
+                min_steps: 5,
+                max_steps: 15,
+                step_rule: StepRule::ByShift,
+                refine_steps: 3,
+                stretch_aware: true,
+                caster: Caster::Offset,
+                ..ENGINE
+            },
+            Technique::Godot => Self { trace: Trace::Offset, guard: Guard::NoDivision, ..ENGINE },
+            Technique::GodotDeep => {
+                Self { step_rule: StepRule::Fractional, refetches: 1, guard: Guard::NoDivision, ..ENGINE }
+            }
+            Technique::BevyOcclusion => Self { refetches: 1, ..BEVY },
+            Technique::BevyRelief => Self { trace: Trace::Relief, refine_steps: 5, ..BEVY },
+            Technique::UnrealBumpOffset => {
+                Self { trace: Trace::Offset, reference_plane: 0.5, guard: Guard::NoDivision, ..ENGINE }
+            }
+            Technique::UnrealPom => ENGINE,
+        }
+    }
+
+    /// The technique's row, under the surface's own keys.
+    pub fn of(surface: &Surface) -> Self {
+        let row = Self::row(surface.technique);
+        let max_steps = surface.max_steps.unwrap_or(row.max_steps.max(surface.min_steps.unwrap_or(0)));
+        let falls_back = surface.alpha == Alpha::Translucent
+            && surface.translucent_policy == TranslucentPolicy::Offset
+            && row.trace != Trace::Flat;
+        Self {
+            trace: if falls_back { Trace::Offset } else { row.trace },
+            height_ratio: surface.height_ratio.or(row.height_ratio),
+            reference_plane: surface.reference_plane.unwrap_or(row.reference_plane),
+            min_steps: surface.min_steps.unwrap_or(row.min_steps.min(max_steps)),
+            max_steps,
+            refine_steps: surface.refine_steps.unwrap_or(row.refine_steps),
+            guard: surface.guard.unwrap_or(row.guard),
+            stretch_aware: surface.stretch_aware.unwrap_or(row.stretch_aware),
+            mips: surface.mips.unwrap_or(row.mips),
+            pdo: surface.pdo.unwrap_or(row.pdo),
+            ..row
+        }
+    }
+
+    /// The most heights that a pixel can fetch; `None` where nothing bounds it.
+    pub fn worst_fetches(&self, surface: &Surface) -> Option<u32> {
+        let layers = (f64::from(self.max_steps) * surface.intensity).ceil().max(1.0) as u32 + 1;
+        let march = match self.trace {
+            Trace::Flat => 0,
+            Trace::Offset => 1,
+            Trace::Steep => layers,
+            Trace::Pom => layers + self.refetches,
+            Trace::Relief | Trace::Secant => layers + self.refine_steps,
+            Trace::Exact => return None,
+        };
+        Some(march + surface.shadow_steps + u32::from(surface.shadow_steps > 0))
+    }
+}
+
+/// A surface's main values, after its technique's defaults.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Effective {
+    pub height_ratio: f64,
+    pub reference_plane: f64,
+    pub min_steps: u32,
+    pub max_steps: u32,
+}
+
+pub fn effective(surface: &Surface, material_height_ratio: f64) -> Effective {
+    let Profile { height_ratio, reference_plane, min_steps, max_steps, .. } = Profile::of(surface);
+    Effective {
+        height_ratio: height_ratio.unwrap_or(material_height_ratio),
+        reference_plane,
+        min_steps,
+        max_steps,
+    }
+}

@@ -1,0 +1,87 @@
+// GGX metallic-roughness shading under a sun and a sky, and the sun's shadow map.
+
+const PI: f32 = 3.14159265;
+// The reflectance of common dielectrics, head-on.
+const DIELECTRIC_F0: f32 = 0.04;
+// Smoother highlights are smaller than a pixel, and would flicker.
+const MIN_ROUGHNESS: f32 = 0.1;
+// World units. It covers float noise, so that a bias of 0 gives the same picture on every GPU.
+const SHADOW_NOISE: f32 = 5e-5;
+
+// Walter et al. 2007.
+fn d_ggx(n_dot_h: f32, alpha: f32) -> f32 {
+    let k = alpha / (1.0 + n_dot_h * n_dot_h * (alpha * alpha - 1.0));
+    return k * k / PI;
+}
+
+// Heitz 2014, height-correlated, with the BRDF's denominator folded in.
+fn v_smith(n_dot_v: f32, n_dot_l: f32, alpha: f32) -> f32 {
+    let a2 = alpha * alpha;
+    let masked = n_dot_l * sqrt(n_dot_v * n_dot_v * (1.0 - a2) + a2);
+    let shadowed = n_dot_v * sqrt(n_dot_l * n_dot_l * (1.0 - a2) + a2);
+    return 0.5 / (masked + shadowed);
+}
+
+// Schlick 1994.
+fn f_schlick(v_dot_h: f32, f0: vec3f) -> vec3f {
+    return f0 + (1.0 - f0) * pow(max(1.0 - v_dot_h, 1e-6), 5.0);
+}
+
+fn radiance(skin: Skin, to_eye: vec3f, visibility: f32) -> vec3f {
+    let to_light = -stage.sun.forward;
+    let halfway = normalize(to_light + to_eye);
+    let n_dot_l = saturate(dot(skin.normal, to_light));
+    let n_dot_v = max(abs(dot(skin.normal, to_eye)), 0.02);
+    let roughness = max(skin.roughness, MIN_ROUGHNESS);
+    let alpha = roughness * roughness;
+    let f0 = mix(vec3f(DIELECTRIC_F0), skin.albedo, skin.metalness);
+    let diffuse = skin.albedo * (1.0 - skin.metalness);
+    let specular = d_ggx(saturate(dot(skin.normal, halfway)), alpha) * v_smith(n_dot_v, n_dot_l, alpha)
+        * f_schlick(dot(to_eye, halfway), f0);
+    let sun = (diffuse + PI * specular) * n_dot_l * stage.intensity * visibility;
+    // The ground returns half of what the sky sends.
+    let sky = (diffuse + f0) * (0.75 + 0.25 * skin.normal.y) * stage.ambient * skin.occlusion;
+    return sun + sky + skin.emission;
+}
+
+// Nearly the identity up to 0.5, and never over 1.
+fn tone_map(light: vec3f) -> vec3f {
+    let squared = light * light;
+    return light * inverseSqrt(sqrt(1.0 + squared * squared));
+}
+
+// The share of the four nearest shadow texels that leave `position` lit. Each is compared with the receiver's
+// plane at that texel (Isidoro 2006), so a flat floor needs no bias and the bias that a scenario sets is exact.
+// The object's own casters within `clearance` are passed over, for `exact`, which traces those itself.
+fn shadow_map_visibility(position: vec3f, face_normal: vec3f, clearance: f32) -> f32 {
+    let sun = stage.sun;
+    let seen = in_lens(sun, position);
+    let texel = seen.xy + 0.5 * sun.size - 0.5;
+    let tilt = vec2f(dot(face_normal, sun.right), -dot(face_normal, sun.up));
+    let depth_slope = tilt * sun.pitch / max(-dot(face_normal, sun.forward), 0.02);
+    var visibility = 0.0;
+    for (var tap = 0u; tap < 4u; tap++) {
+        let centre = floor(texel) + vec2f(vec2u(tap & 1u, tap >> 1u));
+        let at = vec2i(clamp(centre, vec2f(0.0), sun.size - 1.0));
+        let caster = mix(sun.near, sun.far, textureLoad(shadow_depth, at, 0).r);
+        let own = textureLoad(shadow_owner, at, 0).r == surface.id;
+        let receiver = seen.z + dot(depth_slope, centre - texel) - select(0.0, clearance, own);
+        let weight = 1.0 - abs(centre - texel);
+        visibility += weight.x * weight.y * f32(receiver - stage.shadow_bias - SHADOW_NOISE <= caster);
+    }
+    return visibility;
+}
+
+fn sunlight(site: Site, ray: Ray, hit: Hit, position: vec3f) -> Lit {
+    let cosine = dot(site.frame[2], -stage.sun.forward);
+    var lit = Lit(1.0, 0u);
+    if SELF_SHADOW {
+        lit = self_shadow(site, ray, hit);
+    }
+    if SHADOW_MAP {
+        let clearance = f32(surface.truthful) * 2.0 * surface.depth / max(cosine, HORIZON);
+        lit.visibility *= shadow_map_visibility(position, site.face_normal, clearance);
+    }
+    lit.visibility *= f32(cosine > 0.0);
+    return lit;
+}
