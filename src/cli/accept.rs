@@ -1,11 +1,47 @@
 //! `relievo accept`.
 
+use std::path::PathBuf;
+
+use serde_json::json;
+
 use super::{Global, Verdict};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
+use crate::pipeline::test::accept;
+use crate::project::Project;
+use crate::report::count;
+use crate::text::printable;
 
-#[derive(clap::Args, Default)]
-pub struct Args {}
+/// Make the last run's new and changed renders the snapshots
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  relievo accept                          Take every render that `relievo test` left pending
+  relievo accept grazing                  Only scenarios with \"grazing\" in their names
+  relievo accept grazing-angles/remedy    Only some cases of one scenario
+  relievo accept --from ci-report         Take them from a report folder that CI produced")]
+pub struct Args {
+    /// Part of a scenario's name, or SCENARIO/ and part of a case's name
+    #[arg(value_name = "FILTER")]
+    filters: Vec<String>,
+    /// Take the renders from this report folder instead
+    #[arg(long, value_name = "DIR", alias = "report")]
+    from: Option<PathBuf>,
+}
 
-pub fn run(_: &Global, _: Args) -> Result<Verdict> {
-    Err(Diagnostic::new("`accept` is not built yet"))
+pub fn run(global: &Global, args: Args) -> Result<Verdict> {
+    let project = Project::open(&global.root, &global.overrides())?;
+    let (accepted, errors) = accept(&project, &args.filters, args.from.as_deref())?;
+    for error in &errors {
+        eprintln!("error: {error}");
+    }
+    for case in &accepted {
+        global.say(format!("accepted {}", printable(&case.to_string())));
+    }
+    global.say(match accepted.len() {
+        0 if errors.is_empty() => "Nothing to accept: the last run left no new or changed render.".into(),
+        number => format!("{} accepted", count(number, "snapshot")),
+    });
+    let messages: Vec<_> = errors.iter().map(ToString::to_string).collect();
+    global.emit(&json!({ "accepted": accepted, "errors": messages }));
+    Ok(Verdict::passed_if(errors.is_empty()))
 }

@@ -1,11 +1,27 @@
 //! `relievo merge`.
 
+use std::path::PathBuf;
+
+use super::test::Outputs;
 use super::{Global, Verdict};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
+use crate::report::merge;
 
-#[derive(clap::Args, Default)]
-pub struct Args {}
+/// Join the reports of shards into one; a missing shard fails the run
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  relievo test --shard 0/2 --report shard-0
+  relievo test --shard 1/2 --report shard-1
+  relievo merge shard-0 shard-1 --report report")]
+pub struct Args {
+    /// Each shard's report folder, a folder of such folders, or the output of `test --json`
+    #[arg(value_name = "REPORT", required = true)]
+    reports: Vec<PathBuf>,
+    #[command(flatten)]
+    outputs: Outputs,
+}
 
-pub fn run(_: &Global, _: Args) -> Result<Verdict> {
-    Err(Diagnostic::new("`merge` is not built yet"))
+pub fn run(global: &Global, args: Args) -> Result<Verdict> {
+    args.outputs.deliver(global, &[], |folder| Ok(merge(&args.reports, None, folder)))
 }

@@ -1,11 +1,125 @@
 //! `relievo nightly`.
 
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::value_parser;
+use serde_json::json;
+
+use super::bake::Resources;
+use super::test::{Progress, conclude};
 use super::{Global, Verdict};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::pipeline::nightly::slurm::Farm;
+use crate::pipeline::nightly::{self, Results};
+use crate::pipeline::test::{Plan, Suite};
+use crate::project::Project;
+use crate::report::{Folder, count};
+use crate::shard::Shard;
+use crate::text::printable;
 
-#[derive(clap::Args, Default)]
-pub struct Args {}
+/// Bake, lint and test everything, here or on a farm, and leave one report folder
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  relievo nightly                                             Then open report/index.html
+  relievo nightly --slurm 16 --wait -- --partition=gpu        On a Slurm farm
+  relievo nightly --shard 0/4 --cache C --report shards/0     One job of a CI matrix
+  relievo nightly --gather shards --cache C                   The job that follows the matrix")]
+pub struct Args {
+    /// The report's folder [default: report, in the project's folder]
+    #[arg(long, value_name = "DIR")]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    resources: Resources,
+    /// Do share I of N, counting from 0
+    #[arg(long, value_name = "I/N", group = "role")]
+    shard: Option<Shard>,
+    /// Bake, but take lint's and the tests' results from the shards' reports in this folder
+    #[arg(long, value_name = "DIR", group = "role")]
+    gather: Option<PathBuf>,
+    /// How many shards to expect [default: as many as their reports say]
+    #[arg(long, value_name = "N", requires = "gather", value_parser = value_parser!(u32).range(1..))]
+    shards: Option<u32>,
+    /// Submit N shards as a Slurm job array, and a job that gathers them
+    #[arg(long, value_name = "N", group = "role", value_parser = value_parser!(u32).range(1..))]
+    slurm: Option<u32>,
+    /// Wait for the farm, and print its report
+    #[arg(long, requires = "slurm")]
+    wait: bool,
+    /// Passed to sbatch, for both jobs
+    #[arg(last = true, value_name = "SBATCH_OPTION", requires = "slurm")]
+    sbatch_options: Vec<OsString>,
+}
 
-pub fn run(_: &Global, _: Args) -> Result<Verdict> {
-    Err(Diagnostic::new("`nightly` is not built yet"))
+pub fn run(global: &Global, args: Args) -> Result<Verdict> {
+    let project = Project::open(&global.root, &global.overrides())?;
+    let out = args.report.clone().unwrap_or_else(|| project.root.join("report"));
+    if let Some(shards) = args.slurm {
+        return submit(global, &args, &project, shards, &out);
+    }
+    let catalog = project.catalog()?;
+    let (plan, results) = match &args.gather {
+        Some(shards) => (Plan::default(), Results::Gathered(shards, args.shards)),
+        None => (Plan::new(&project, &catalog, &[], args.shard), Results::Run),
+    };
+    let progress = Progress::new(global);
+    let suite = Suite {
+        project: &project,
+        catalog: &catalog,
+        plan: &plan,
+        only_needed: false,
+        bake: args.resources.options(),
+        adapter: global.adapter.as_deref(),
+        on_event: &|event| progress.show(event),
+    };
+    let report = nightly::run(&suite, results, &out)?;
+    progress.clear();
+    Ok(conclude(global, &report, Some(&out), &[]))
+}
+
+fn submit(global: &Global, args: &Args, project: &Project, shards: u32, out: &Path) -> Result<Verdict> {
+    Folder::create(out)?;
+    let workspace = absolute(&out.join("farm"))?;
+    let program =
+        std::env::current_exe().map_err(|error| Diagnostic::io("find", Path::new("relievo"), error))?;
+    let Resources { cache, jobs, memory } = &args.resources;
+    let mut command = vec![program.into(), "nightly".into()];
+    for (flag, value) in [
+        ("--project", Some(absolute(&project.root)?.into())),
+        ("--assets", Some(absolute(&project.assets)?.into())),
+        ("--cache", Some(absolute(cache.as_ref().unwrap_or(&workspace.join("cache")))?.into())),
+        ("--jobs", jobs.map(|jobs| jobs.to_string().into())),
+        ("--memory", memory.map(|bytes| bytes.to_string().into())),
+        ("--adapter", global.adapter.as_ref().map(OsString::from)),
+    ] {
+        command.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
+    }
+    let farm = Farm {
+        shards,
+        command,
+        baked: &absolute(&project.baked)?,
+        report: &absolute(out)?,
+        workspace: &workspace,
+        sbatch_options: &args.sbatch_options,
+    };
+
+    let submission = farm.submit_shards()?;
+    let (array_job, logs) = (&submission.array_job, submission.folder.to_string_lossy());
+    global.say(format!(
+        "job {array_job} runs {}; logs: {}",
+        count(shards as usize, "shard"),
+        printable(&logs)
+    ));
+    let gather_job = farm.submit_gather(&submission, args.wait)?;
+    if args.wait {
+        return Ok(conclude(global, &Folder::open(out)?.1, Some(out), &[]));
+    }
+    global.say(format!("job {gather_job} then writes {}", printable(&Folder::page(out).to_string_lossy())));
+    global.emit(&json!({ "array_job": array_job, "gather_job": gather_job, "logs": logs }));
+    Ok(Verdict::Passed)
+}
+
+fn absolute(path: &Path) -> Result<PathBuf> {
+    std::path::absolute(path).map_err(|error| Diagnostic::io("resolve", path, error))
 }

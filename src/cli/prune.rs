@@ -1,11 +1,44 @@
 //! `relievo prune`.
 
+use serde_json::json;
+
 use super::{Global, Verdict};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
+use crate::pipeline::test::prune;
+use crate::project::Project;
+use crate::report::count;
+use crate::text::printable;
 
-#[derive(clap::Args, Default)]
-pub struct Args {}
+/// Remove the snapshots that no scenario has a case for any more
+///
+/// It judges by the scenario files, not by what last ran, and removes nothing while one of them is broken.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  relievo prune --dry-run    List them
+  relievo prune              Remove them")]
+pub struct Args {
+    /// List what would be removed, and remove nothing
+    #[arg(short = 'n', long)]
+    dry_run: bool,
+}
 
-pub fn run(_: &Global, _: Args) -> Result<Verdict> {
-    Err(Diagnostic::new("`prune` is not built yet"))
+pub fn run(global: &Global, args: Args) -> Result<Verdict> {
+    let project = Project::open(&global.root, &global.overrides())?;
+    let (obsolete, errors) = prune(&project, args.dry_run)?;
+    let paths: Vec<_> = obsolete
+        .iter()
+        .map(|path| path.strip_prefix(&project.root).unwrap_or(path).to_string_lossy().replace('\\', "/"))
+        .collect();
+    let verb = if args.dry_run { "would be removed" } else { "removed" };
+    for error in &errors {
+        eprintln!("error: {error}");
+    }
+    for path in &paths {
+        global.say(printable(path));
+    }
+    global.say(format!("{} {verb}", count(paths.len(), "obsolete render")));
+    let messages: Vec<_> = errors.iter().map(ToString::to_string).collect();
+    global.emit(&json!({ "obsolete": paths, "removed": !args.dry_run, "errors": messages }));
+    Ok(Verdict::passed_if(errors.is_empty()))
 }

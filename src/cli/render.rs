@@ -1,11 +1,85 @@
 //! `relievo render`.
 
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::test::Progress;
 use super::{Global, Verdict};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::pipeline::test::{Plan, Suite};
+use crate::project::Project;
+use crate::report::{count, figure};
+use crate::scenario;
+use crate::text::printable;
 
-#[derive(clap::Args, Default)]
-pub struct Args {}
+/// Write each case of a scenario as CASE.png and CASE.hits.exr, without judging it
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  relievo render scenarios/grazing-angles.toml --out renders
 
-pub fn run(_: &Global, _: Args) -> Result<Verdict> {
-    Err(Diagnostic::new("`render` is not built yet"))
+In a .hits.exr, R and G hold the UV where the pixel's ray meets the mesh, and B and A the UV that the
+technique went on to sample. Uncovered pixels are NaN.")]
+pub struct Args {
+    /// A scenario file, from here or from the project's folder; or a scenario's name
+    file: PathBuf,
+    /// The folder to write to
+    #[arg(short, long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+pub fn run(global: &Global, args: Args) -> Result<Verdict> {
+    let project = Project::open(&global.root, &global.overrides())?;
+    project.check_output_folder(&args.out)?;
+    let catalog = project.catalog()?;
+    let by_name = project.scenarios.join(&args.file).with_added_extension("toml");
+    let file =
+        [args.file.clone(), project.root.join(&args.file), by_name].into_iter().find(|path| path.is_file());
+    let file = file.ok_or_else(|| Diagnostic::new("there is no such scenario file").in_file(&args.file))?;
+    let plan = match scenario::load(&project, &catalog, &file) {
+        Ok(scenario) => Plan { scenarios: vec![scenario], ..Plan::default() },
+        Err(error) => {
+            global.report_fatal(&error);
+            return Ok(Verdict::Failed);
+        }
+    };
+
+    let progress = Progress::new(global);
+    let suite = Suite {
+        project: &project,
+        catalog: &catalog,
+        plan: &plan,
+        only_needed: true,
+        bake: Default::default(),
+        adapter: global.adapter.as_deref(),
+        on_event: &|event| progress.show(event),
+    };
+    let (adapter, results) = suite.render_to(&args.out)?;
+    progress.clear();
+
+    let mut cases = Vec::new();
+    for (case, result) in plan.cases().zip(&results) {
+        let (scenario, name) = (&case.id.scenario, &case.id.name);
+        cases.push(match result {
+            Ok(done) => {
+                let metrics =
+                    done.metrics.iter().map(|(metric, &value)| format!("{metric} {}", figure(value)));
+                global.say(format!("{}\n  {}", printable(name), Vec::from_iter(metrics).join(", ")));
+                done.notes.iter().for_each(|note| global.say(format!("  {}", printable(note))));
+                json!({
+                    "scenario": scenario, "name": name, "metrics": done.metrics, "notes": done.notes,
+                    "picture": done.picture.to_string_lossy(), "hits": done.hits.to_string_lossy(),
+                })
+            }
+            Err(error) => {
+                eprintln!("error: {}: {error}", printable(name));
+                json!({ "scenario": scenario, "name": name, "metrics": {}, "error": error.to_string() })
+            }
+        });
+    }
+    let written = results.iter().flatten().count();
+    global.say(format!("{} written to {}", count(written, "case"), printable(&args.out.to_string_lossy())));
+    global.emit(&json!({ "adapter": adapter, "cases": cases }));
+    Ok(Verdict::passed_if(written == results.len()))
 }

@@ -16,7 +16,7 @@ start_cluster() {
 ClusterName=relievo
 SlurmctldHost=$(hostname -s)(127.0.0.1)
 SlurmUser=root
-AuthInfo=socket=$home/munge.socket
+AuthInfo=socket=$home/munge.socket,cred_expire=5
 StateSaveLocation=$home/state
 SlurmdSpoolDir=$home/%n
 SlurmctldPidFile=$home/controller.pid

@@ -1,1 +1,73 @@
-//! The whole run: bake, lint and test into one report folder.
+//! Bakes, lints and tests a whole library, or one shard of it, or gathers what the shards have done.
+
+pub mod slurm;
+
+use std::collections::HashMap;
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::test::{Event, Suite};
+use super::lint;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::lint::Finding;
+use crate::report::{self, Folder, Report};
+
+/// Where the results of lint and the tests come from.
+pub enum Results<'a> {
+    Run,
+    /// The reports in this folder, of so many shards if that is known. The suite then needs no cases.
+    Gathered(&'a Path, Option<u32>),
+}
+
+/// Leaves the report in `out`, with what has changed since the one that was there.
+pub fn run(suite: &Suite, results: Results, out: &Path) -> Result<Report> {
+    let (folder, previous) = Folder::create(out)?;
+    let (mut report, _) = suite.run(Some(&folder))?;
+    match results {
+        Results::Run => add_findings(suite, &mut report)?,
+        Results::Gathered(shards, count) => {
+            report = join(report, report::merge(&[shards.into()], count, Some(&folder)))
+        }
+    }
+    if report.shard.is_none() {
+        let is_nightly = |report: &&Report| report.materials.iter().any(|material| material.error.is_none());
+        report.changes =
+            previous.as_ref().filter(is_nightly).map(|previous| report::changes(previous, &report));
+    }
+    folder.write(&report, previous.as_ref())?;
+    Ok(report)
+}
+
+fn add_findings(suite: &Suite, report: &mut Report) -> Result<()> {
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(suite.bake.jobs.map_or(0, NonZeroUsize::get)).build();
+    let pool = pool.map_err(|error| {
+        Diagnostic::new(format!("cannot start threads: {error}")).with_help("lower --jobs")
+    })?;
+    let (done, total) = (AtomicUsize::new(0), report.materials.len());
+    let advance = |_: &_| {
+        let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+        (suite.on_event)(Event::Progress { stage: "linting", done, total });
+    };
+    let shard = report.shard.as_ref().map(|share| share.shard);
+    let linted = pool.install(|| lint::run(suite.catalog, shard, &advance));
+    attach(report, linted.into_iter().map(|linted| (linted.name, linted.findings)).collect());
+    Ok(())
+}
+
+fn attach(report: &mut Report, mut findings: HashMap<String, Vec<Finding>>) {
+    for material in &mut report.materials {
+        material.findings = findings.remove(&material.name).unwrap_or_default();
+    }
+}
+
+/// The shards' cases and findings, with the materials as the gathering bake left them. That bake has
+/// filled the baked folder from the cache, made whatever the cache lacked, and packed the atlases.
+fn join(mut baked: Report, mut shards: Report) -> Report {
+    let linted = std::mem::replace(&mut shards.materials, baked.materials);
+    attach(&mut shards, linted.into_iter().map(|linted| (linted.name, linted.findings)).collect());
+    baked.errors.retain(|error| !shards.errors.contains(error));
+    shards.errors.append(&mut baked.errors);
+    shards
+}

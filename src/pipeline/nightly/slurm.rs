@@ -5,8 +5,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use serde::Serialize;
-
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -26,7 +24,6 @@ pub struct Farm<'a> {
     pub sbatch_options: &'a [OsString],
 }
 
-#[derive(Serialize)]
 pub struct Submission {
     pub array_job: String,
     /// Holds the scripts, the logs and the shards' reports.

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::{Catalog, Project};
 use crate::report::Share;
-use crate::scenario::{self, Case, CaseId, Scenario};
+use crate::scenario::{self, Case, CaseId, Metric, Scenario};
 use crate::shard::Shard;
+use crate::text::nearest;
 
 #[derive(Default)]
 pub struct Plan {
@@ -58,6 +59,28 @@ impl Plan {
     /// The cases that have, or should have, a snapshot.
     pub fn snapshots(&self) -> Vec<&CaseId> {
         self.cases().filter(|case| case.snapshot.is_some()).map(|case| &case.id).collect()
+    }
+
+    /// Waivers that name no scenario of this plan, or no metric, and so excuse nothing.
+    pub fn idle_waivers(&self, catalog: &Catalog) -> Vec<Diagnostic> {
+        let readable = self.scenarios.iter().map(|scenario| scenario.name.clone());
+        let scenarios: Vec<_> = readable.chain(self.unreadable.iter().map(|(name, _)| name.clone())).collect();
+        let metrics = Metric::ALL.map(|metric| metric.to_string());
+        let mut warnings = Vec::new();
+        for material in &catalog.materials {
+            let names = material.waivers.iter().flat_map(|waiver| {
+                [("scenario", Some(&waiver.scenario), &scenarios[..]), ("metric", waiver.metric.as_ref(), &metrics[..])]
+            });
+            for (kind, name, known) in names {
+                if let Some(name) = name.filter(|name| !known.contains(name))
+                    && let Some(meant) = nearest(name, known.iter().map(String::as_str))
+                {
+                    let warning = Diagnostic::new(format!("a waiver names the {kind} `{name}`, which does not exist"));
+                    warnings.push(warning.in_file(&material.settings_file).with_help(format!("did you mean `{meant}`?")));
+                }
+            }
+        }
+        warnings
     }
 
     fn fingerprint(&self, catalog: &Catalog) -> String {

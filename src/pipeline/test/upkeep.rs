@@ -33,7 +33,7 @@ pub fn accept(
     let take = |&id: &&CaseId| match &report {
         None => store.accept(id),
         Some(_) if !offered.contains(id) => Ok(false),
-        Some((folder, _)) => store.replace(id, &folder.render(id)?),
+        Some((folder, _)) => store.replace(id, &folder.render(id)?).map(|()| true),
     };
     let outcomes: Vec<_> = cases.par_iter().map(take).collect();
 

@@ -1,1 +1,112 @@
-//! `nightly`.
+//! `nightly`, shards and `merge`. tests/farm tries them on real Slurm.
+
+#[cfg(unix)]
+mod slurm;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::Sandbox;
+use crate::snapshots::{cases, files, write_scenario, write_waves};
+
+/// Six materials, an atlas of two, and eight cases that need no snapshots.
+fn library() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for count in 1..=6 {
+        write_waves(&sandbox, &format!("walls/m{count}"), count);
+    }
+    sandbox
+        .write("relievo.toml", "[[atlas]]\nname = 'pair'\nmaterials = ['walls/m1', 'walls/m2']\nlevels = 2");
+    write_scenario(&sandbox, "each", "*", "snapshot = false");
+    let atlas = "snapshot = false\nsurface.atlas = 'pair'\nsweep.camera.angle = [0, 45]";
+    write_scenario(&sandbox, "paged", "walls/m1", atlas);
+    sandbox
+}
+
+fn report(sandbox: &Sandbox, folder: &str) -> Value {
+    serde_json::from_slice(&sandbox.read(&format!("{folder}/report.json"))).unwrap()
+}
+
+#[test]
+fn a_night_leaves_one_folder_and_the_next_says_what_changed() {
+    let sandbox = library();
+    sandbox.run(&["nightly"]).exits(0).says("8 cases: 8 passed");
+    for file in ["index.html", "report.json", "junit.xml", ".gitignore"] {
+        assert!(sandbox.path("report").join(file).is_file(), "{file}");
+    }
+    let quiet = sandbox.run(&["nightly", "--json"]).exits(0).json();
+    assert_eq!(quiet, report(&sandbox, "report"));
+    assert_eq!(quiet["changes"], json!([]));
+    assert!(quiet["materials"].as_array().unwrap().iter().all(|material| material["status"] == "fresh"));
+
+    write_waves(&sandbox, "walls/m3", 2);
+    sandbox.write("assets/walls/m4_height.png", "");
+    std::fs::remove_file(sandbox.path("assets/walls/m5_height.png")).unwrap();
+    sandbox
+        .run(&["nightly"])
+        .exits(1)
+        .says("material walls/m3: a source image changed")
+        .says("material walls/m4: ok → failed")
+        .says("case each/walls+m4: pass → error")
+        .says("material walls/m5: gone");
+}
+
+#[test]
+fn a_lint_error_fails_the_night_and_no_scenario_means_no_adapter() {
+    let sandbox = Sandbox::new();
+    sandbox.write_height("assets/ramp_height.png", [64, 64], |x, _| f64::from(x) / 63.0);
+    sandbox.run(&["nightly", "--adapter", "no such thing"]).exits(0).says("ramp: seam");
+    sandbox.write("assets/ramp.material.toml", "[lint]\nseam = 'error'");
+    sandbox.run(&["nightly"]).exits(1).says("lint ramp: seam: warning → error");
+}
+
+#[test]
+fn gathered_shards_equal_one_run() {
+    let (local, farm) = (library(), library());
+    local.run(&["nightly"]).exits(0);
+    for index in 0..3 {
+        let (shard, baked, out) = (format!("{index}/3"), format!("node{index}"), format!("shards/{index}"));
+        farm.run(&["nightly", "--shard", &shard, "--baked", &baked, "--report", &out, "--cache", "cache"])
+            .exits(0);
+        assert!(report(&farm, &out)["materials"].as_array().unwrap().len() < 6);
+    }
+    let gathered = farm.run(&["nightly", "--gather", "shards", "--cache", "cache", "--json"]).exits(0).json();
+    assert_eq!(files(&farm, "baked"), files(&local, "baked"));
+    assert_eq!(files(&farm, "report/pictures"), files(&local, "report/pictures"));
+
+    let whole = report(&local, "report");
+    assert_eq!(cases(&gathered), cases(&whole));
+    let each = |report: &Value, key: &str| -> Vec<Value> {
+        report["materials"].as_array().unwrap().iter().map(|material| material[key].clone()).collect()
+    };
+    assert_eq!(each(&gathered, "findings"), each(&whole, "findings"));
+    assert_eq!(each(&gathered, "status"), ["cached"; 6]);
+}
+
+#[test]
+fn merge_names_a_shard_that_is_missing_doubled_or_foreign() {
+    let sandbox = library();
+    write_scenario(&sandbox, "typo", "*", "oops = 1");
+    let shard = |shard: &str, file: &str| {
+        sandbox.write(file, sandbox.run(&["test", "--shard", shard, "--json"]).stdout)
+    };
+    shard("0/2", "a.json");
+    shard("1/2", "b.json");
+    let merged = sandbox.run(&["merge", "b.json", "a.json", "--json"]).exits(1).json();
+    assert_eq!((merged["cases"].as_array().unwrap().len(), cases(&merged).len()), (9, 9));
+    assert_eq!(merged["errors"], json!([]));
+
+    sandbox.run(&["merge", "a.json", "--junit", "j.xml"]).exits(1).says("shard 1/2 is missing");
+    assert!(String::from_utf8(sandbox.read("j.xml")).unwrap().contains("shard 1/2 is missing"));
+    sandbox
+        .run(&["merge", "a.json", "a.json", "gone"])
+        .exits(1)
+        .says("given twice")
+        .says("gone: cannot read");
+    write_waves(&sandbox, "late", 1);
+    shard("1/2", "c.json");
+    sandbox
+        .run(&["merge", "a.json", "c.json"])
+        .exits(1)
+        .says("run on other cases")
+        .says("shard 1/2 is missing");
+}

@@ -1,0 +1,66 @@
+//! Where a report goes: the terminal, standard output as JSON, a folder, a JUnit file.
+
+use std::path::{Path, PathBuf};
+
+use crate::cli::{Global, Verdict};
+use crate::diagnostic::Result;
+use crate::report::{self, Folder, Report};
+use crate::text::printable;
+
+#[derive(clap::Args)]
+pub struct Outputs {
+    /// Write a web page with every picture, and JSON and JUnit beside it, to this folder
+    #[arg(long, value_name = "DIR")]
+    report: Option<PathBuf>,
+    /// Write JUnit XML to this file
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
+
+impl Outputs {
+    /// `make` gets the folder for its pictures, if there is one. `filters` narrow the `accept` that is suggested.
+    pub fn deliver(
+        &self,
+        global: &Global,
+        filters: &[String],
+        make: impl FnOnce(Option<&Folder>) -> Result<Report>,
+    ) -> Result<Verdict> {
+        let folder = self.report.as_deref().map(Folder::create).transpose()?;
+        let report = make(folder.as_ref().map(|(folder, _)| folder))?;
+        if let Some((folder, previous)) = &folder {
+            folder.write(&report, previous.as_ref())?;
+        }
+        if let Some(path) = &self.junit {
+            report::write_junit(&report, path)?;
+        }
+        Ok(conclude(global, &report, self.report.as_deref(), filters))
+    }
+}
+
+/// Prints `report`, which is also in `folder`, and what to run next.
+pub fn conclude(global: &Global, report: &Report, folder: Option<&Path>, filters: &[String]) -> Verdict {
+    global.say(report::lines(report).join("\n"));
+    if let Some(folder) = folder {
+        global.say(format!("report: {}", printable(&Folder::page(folder).to_string_lossy())));
+    }
+    if report.cases.iter().any(report::CaseResult::awaits_decision) {
+        let command = |words: &[&str]| {
+            let root = global.root.to_string_lossy();
+            let project = if root == "." { &[][..] } else { &["-C", &root] };
+            let line = shlex::try_join([&["relievo"], project, words].concat()).unwrap_or_default();
+            printable(&line).into_owned()
+        };
+        let from = folder.map(Path::to_string_lossy);
+        let mut accept = vec!["accept"];
+        accept.extend(from.iter().flat_map(|folder| ["--from", folder]));
+        accept.extend(filters.iter().map(String::as_str));
+        let look = if folder.is_some() {
+            "in the report".into()
+        } else {
+            format!("with `{}`", command(&["review"]))
+        };
+        global.say(format!("next: look at the new renders {look}; `{}` takes them", command(&accept)));
+    }
+    global.emit(report);
+    Verdict::passed_if(report.passed())
+}

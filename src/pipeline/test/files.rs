@@ -1,0 +1,65 @@
+//! Renders cases to files, without judging them.
+
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
+
+use super::suite::failures;
+use super::{Event, Suite, frames, require_baked};
+use crate::atomic;
+use crate::diagnostic::Result;
+use crate::pipeline::Cancel;
+use crate::plane::Plane;
+use crate::render::{Frame, Inputs, Wants};
+use crate::scenario::{Case, Metrics};
+use crate::snapshot::{Effort, write_png};
+
+pub struct Rendered {
+    pub picture: PathBuf,
+    pub hits: PathBuf,
+    pub metrics: Metrics,
+    pub notes: Vec<String>,
+}
+
+impl Suite<'_> {
+    /// Writes `CASE.png` and `CASE.hits.exr` into `out`. Returns the adapter's name, and a result for each case.
+    pub fn render_to(&self, out: &Path) -> Result<(String, Vec<Result<Rendered>>)> {
+        let (summary, Some(mut renderer)) = self.prepare()? else { return Ok(Default::default()) };
+        let inputs = Inputs { project: self.project, catalog: self.catalog, manifest: &summary.manifest };
+        let (cases, failed) = (Vec::from_iter(self.plan.cases()), failures(&summary));
+        let results = Mutex::new(Vec::new());
+        let wants = Wants { hits: true, ..Wants::default() };
+        frames(&mut renderer, &inputs, &cases, wants, &Cancel::default(), &|index, frame| {
+            let result = require_baked(cases[index], &failed)
+                .and(frame)
+                .and_then(|frame| write(cases[index], frame, out));
+            let mut results = results.lock().expect("pushing does not panic");
+            results.push((index, result));
+            (self.on_event)(Event::Progress { stage: "rendering", done: results.len(), total: cases.len() });
+        });
+        let mut results = results.into_inner().expect("pushing does not panic");
+        results.sort_by_key(|&(index, _)| index);
+        Ok((renderer.adapter().into(), results.into_iter().map(|(_, result)| result).collect()))
+    }
+}
+
+fn write(case: &Case, frame: Frame, out: &Path) -> Result<Rendered> {
+    let [picture, hits] =
+        ["png", "hits.exr"].map(|extension| out.join(format!("{}.{extension}", case.id.name)));
+    write_png(&picture, &frame.picture, None, Effort::Compact)?;
+    write_exr(&hits, &frame.hits.expect("they were asked for"))?;
+    Ok(Rendered { picture, hits, metrics: frame.metrics, notes: frame.notes })
+}
+
+fn write_exr(path: &Path, hits: &Plane<[f32; 4]>) -> Result<()> {
+    let channels = SpecificChannels::rgba(|Vec2(x, y)| <(f32, f32, f32, f32)>::from(hits.get(x, y)));
+    let layer = exr::prelude::Encoding::SMALL_LOSSLESS;
+    let image = Image::from_encoded_channels((hits.width, hits.height), layer, channels);
+    atomic::write_with(path, |file| {
+        let mut buffered = BufWriter::new(file);
+        image.write().non_parallel().to_buffered(&mut buffered).map_err(io::Error::other)?;
+        io::Write::flush(&mut buffered)
+    })
+}
