@@ -28,7 +28,7 @@ pub use height::{Height, HeightFacts};
 pub use integrate::integrate;
 pub use normals::{derived_normals, unit};
 pub use remap::{Remap, RemapTable};
-pub use resample::{Resampler, fit, resample};
+pub use resample::{Resampler, fit, mip_size, resample};
 pub(crate) use samples::each_type;
 pub use samples::{Sample, Samples};
 

@@ -14,7 +14,9 @@ pub fn open(reader: Reader) -> Opened {
     let part = file.headers().iter().position(|header| !header.deep).ok_or("it holds only deep data")?;
     let layer = file.headers()[part].clone();
     let picked = pick(&layer.channels.list)?;
-    let bits = 8 * layer.channels.list[picked[0]].sample_type.bytes_per_sample() as u8;
+    let bits = 8 * layer.channels.list[picked.iter().find_map(|&index| index).unwrap_or(0)]
+        .sample_type
+        .bytes_per_sample() as u8;
     let size @ [width, _] = [layer.layer_size.width(), layer.layer_size.height()];
     let header = Header { size, bits, unsigned: false, channels: picked.len(), least_rows: size[1] };
 
@@ -25,7 +27,8 @@ pub fn open(reader: Reader) -> Opened {
             file.filter_chunks(false, |_, _, block| block.layer == part && block.level == Vec2(0, 0))?;
         chunks.decompress_sequential(false, |_, block| {
             for line in block.lines(&layer.channels) {
-                let Some(slot) = picked.iter().position(|&channel| channel == line.location.channel) else {
+                let Some(slot) = picked.iter().position(|&channel| channel == Some(line.location.channel))
+                else {
                     continue;
                 };
                 let Vec2(x, y) = line.location.position;
@@ -40,7 +43,7 @@ pub fn open(reader: Reader) -> Opened {
             }
             Ok(())
         })?;
-        if filled == values.len() {
+        if filled == header.texels() * picked.iter().flatten().count() {
             Ok(Samples::F32(values))
         } else {
             Err("some of its rows are missing".into())
@@ -57,26 +60,30 @@ fn fill<'a, T>(
     targets.zip(samples).try_for_each(|(target, sample)| sample.map(|sample| *target = convert(sample)))
 }
 
-/// The indices of the grey or RGB channels, and then of alpha if there is one. Channels outside any named
-/// layer come before such as `ViewLayer.Combined.R`.
-fn pick(channels: &[ChannelDescription]) -> Result<Vec<usize>> {
+/// The indices of the grey or RGB channels, and then of alpha if there is one. A colour that is missing reads
+/// as zero. Channels outside any named layer come before such as `ViewLayer.Combined.R`.
+fn pick(channels: &[ChannelDescription]) -> Result<Vec<Option<usize>>> {
     let names: Vec<_> = channels.iter().map(|channel| channel.name.to_string()).collect();
     let prefixes = names.iter().map(|name| &name[..name.rfind('.').map_or(0, |dot| dot + 1)]);
     for prefix in [""].into_iter().chain(prefixes) {
         let find = |name: &str| {
             names.iter().position(|known| known.eq_ignore_ascii_case(&format!("{prefix}{name}")))
         };
-        let sets = [&["R", "G", "B"][..], &["X", "Y", "Z"], &["Y"], &["Height"], &["Displacement"]];
-        let named =
-            sets.into_iter().find_map(|set| set.iter().map(|name| find(name)).collect::<Option<Vec<_>>>());
-        let others: Vec<_> = (0..names.len()).filter(|&index| Some(index) != find("A")).collect();
-        if let Some(mut picked) = named.or((others.len() == 1).then_some(others)) {
-            picked.extend(find("A"));
-            return Ok(picked);
-        }
+        let others: Vec<_> = (0..names.len()).map(Some).filter(|&index| index != find("A")).collect();
+        let mut picked = match (["R", "G", "B"].map(find), ["X", "Y", "Z"].map(find)) {
+            _ if others.len() == 1 => others,
+            (rgb, _) if rgb.iter().flatten().count() >= 2 => rgb.to_vec(),
+            (_, xyz) if xyz.iter().all(Option::is_some) => xyz.to_vec(),
+            _ => match ["Y", "Height", "Displacement", "R"].into_iter().find_map(find) {
+                Some(grey) => vec![Some(grey)],
+                None => continue,
+            },
+        };
+        picked.extend(find("A").map(Some));
+        return Ok(picked);
     }
     match names.len() {
-        1 => Ok(vec![0]),
+        1 => Ok(vec![Some(0)]),
         _ => {
             Err(Diagnostic::new(format!("it is unclear which of its channels to read: {}", names.join(", ")))
                 .with_help("export the height as one channel, or as R, G and B"))

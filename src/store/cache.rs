@@ -97,7 +97,7 @@ impl Cache {
 
     /// Whether there is an entry for `key`; with `Reread::Always`, a whole one.
     pub fn holds(&self, key: &str, reread: Reread) -> bool {
-        if reread == Reread::IfStampChanged {
+        if reread != Reread::Always {
             return self.entry(key).exists();
         }
         self.describe(key).is_some_and(|(description, rest)| {

@@ -12,9 +12,11 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::hash::hash_stream;
 
-/// When a file is read although its hash is remembered.
+/// When a file is read to learn its hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reread {
+    /// A file whose stamp has changed is an error.
+    Never,
     IfStampChanged,
     Always,
 }
@@ -77,11 +79,14 @@ impl Stamps {
     const FIRST_LINE: &str = "relievo stamps 1";
 
     pub fn hash(&self, name: &str, path: &Path, reread: Reread) -> io::Result<String> {
-        if reread == Reread::IfStampChanged {
+        if reread != Reread::Always {
             let stamp = Stamp::of(path)?;
             if let Some((_, hash)) = self.known.read().unwrap().get(name).filter(|known| known.0 == stamp) {
                 return Ok(hash.clone());
             }
+        }
+        if reread == Reread::Never {
+            return Err(io::Error::other("its hash is not known"));
         }
         let (now, file) = (SystemTime::now(), File::open(path)?);
         let stamp = Stamp::from(&file.metadata()?);

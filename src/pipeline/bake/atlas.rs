@@ -15,7 +15,7 @@ use crate::store::{
 use crate::texture::{TexelFormat, Texture};
 
 /// The albedo of a member that has none: mid-grey, in linear light.
-const PLAIN_ALBEDO: [f32; 4] = [0.214, 0.214, 0.214, 1.0];
+const PLAIN_ALBEDO: [f32; 4] = [0.216, 0.216, 0.216, 1.0];
 
 struct Entry<'a> {
     name: &'a String,
@@ -123,14 +123,15 @@ impl Run<'_> {
         let patterns = atlas.materials.iter().map(|text| Pattern::new(text)).collect::<Result<Vec<_>>>()?;
         let usable = catalog.materials.iter().map(|material| &material.name);
         let names = usable.chain(catalog.broken.iter().map(|(name, _)| name));
-        for (pattern, text) in patterns.iter().zip(&atlas.materials) {
-            if !names.clone().any(|name| pattern.matches(name)) {
-                let warning = Diagnostic::new(format!("atlas {}: `{text}` matches no material", atlas.name));
-                self.warnings
-                    .lock()
-                    .unwrap()
-                    .push(warning.with_help("check its `materials` in relievo.toml"));
-            }
+        let idle = patterns
+            .iter()
+            .zip(&atlas.materials)
+            .filter(|(pattern, _)| !names.clone().any(|name| pattern.matches(name)));
+        let idle: Vec<_> = idle.map(|(_, text)| format!("`{text}`")).collect();
+        if !idle.is_empty() {
+            let warning =
+                Diagnostic::new(format!("atlas {}: no material matches {}", atlas.name, idle.join(" or ")));
+            self.warnings.lock().unwrap().push(warning.with_help("check its `materials` in relievo.toml"));
         }
         let members = manifest
             .materials

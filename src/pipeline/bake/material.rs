@@ -38,7 +38,12 @@ impl Run<'_> {
     /// `None` if a source changed meanwhile, so that what was made may not be what was hashed.
     fn attempt(&self, material: &Material) -> Result<Option<Finished>> {
         self.check_cancelled()?;
-        let inputs = Inputs::read(material, self.folder, self.reread)?;
+        let inputs = match Inputs::read(material, self.folder, Reread::Never) {
+            Ok(remembered) if self.reread != Reread::Always => remembered,
+            // The header comes first, so that a huge file is refused before it is hashed.
+            _ => prepare::height_source(material)
+                .and_then(|_| Inputs::read(material, self.folder, self.reread))?,
+        };
         let old = self.previous.materials.get(&material.name).filter(|_| !self.options.force);
         let is_intact = |(path, file)| self.folder.holds(String::as_str(path), file, self.reread);
         if let Some(old) = old.filter(|old| old.key == inputs.key && old.each_file().all(is_intact)) {

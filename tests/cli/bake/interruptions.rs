@@ -1,0 +1,125 @@
+//! Killed bakes, full disks and bakes at once: the manifest names only whole files, and the next bake ends
+//! where an undisturbed one would.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::process::Stdio;
+use std::time::Instant;
+
+use super::{bake, levels, library, manifest, rough, tree};
+use crate::sandbox::Sandbox;
+
+/// A baked library that has since been edited, added to and deleted from, with a way back to that state.
+struct Edited {
+    sandbox: Sandbox,
+    before: Vec<(String, Vec<u8>)>,
+    undisturbed: BTreeMap<String, String>,
+}
+
+impl Edited {
+    fn new() -> Self {
+        let sandbox = library(5);
+        bake(&sandbox, &[]).exits(0);
+        let paths = tree(&sandbox, "baked").into_keys().map(|name| format!("baked/{name}"));
+        let before = paths.map(|path| (path.clone(), sandbox.read(&path))).collect();
+        for number in [0, 1, 5] {
+            sandbox.write_height(&format!("assets/m{number}_height.png"), [90, 70], rough(number + 10));
+        }
+        fs::remove_file(sandbox.path("assets/m4_height.png")).unwrap();
+        sandbox.write("assets/m2.material.toml", "container = 'dds'");
+        bake(&sandbox, &["--baked", "undisturbed"]).exits(0);
+        Self { undisturbed: tree(&sandbox, "undisturbed"), sandbox, before }
+    }
+
+    fn rewind(&self) {
+        fs::remove_dir_all(self.sandbox.path("baked")).unwrap();
+        self.before.iter().for_each(|(path, bytes)| self.sandbox.write(path, bytes));
+    }
+
+    #[track_caller]
+    fn assert_recovers(&self) {
+        let manifest = manifest(&self.sandbox);
+        let records = |kind: &str| manifest[kind].as_object().unwrap().values();
+        let outputs =
+            records("materials").flat_map(|material| material["outputs"].as_object().unwrap().values());
+        let pages = records("atlases").flat_map(|atlas| atlas["files"].as_object().unwrap().keys());
+        for path in outputs.map(|path| path.as_str().unwrap()).chain(pages.map(String::as_str)) {
+            assert!(levels(&self.sandbox, path).len() >= 3);
+        }
+        bake(&self.sandbox, &[]).exits(0);
+        assert_eq!(tree(&self.sandbox, "baked"), self.undisturbed);
+    }
+}
+
+#[test]
+fn a_bake_can_be_killed_at_any_moment() {
+    const MOMENTS: u32 = 24;
+    let edited = Edited::new();
+    let start = || edited.sandbox.command(&["bake"]).stdout(Stdio::null()).spawn().unwrap();
+    let began = Instant::now();
+    assert!(start().wait().unwrap().success());
+    let (whole, mut killed) = (began.elapsed(), 0);
+    for moment in 0..MOMENTS {
+        edited.rewind();
+        let mut child = start();
+        std::thread::sleep(whole * moment / MOMENTS);
+        child.kill().unwrap();
+        killed += u32::from(!child.wait().unwrap().success());
+        edited.assert_recovers();
+    }
+    assert!(killed > 0);
+}
+
+/// The narrowest moment of all: outputs are renamed, and the manifest is not.
+#[test]
+fn outputs_that_a_killed_bake_did_not_record_are_not_trusted() {
+    let sandbox = library(1);
+    bake(&sandbox, &[]).exits(0);
+    let (source, old_manifest, whole) =
+        (sandbox.read("assets/m0_height.png"), sandbox.read("baked/manifest.json"), tree(&sandbox, "baked"));
+    sandbox.write_height("assets/m0_height.png", [40, 64], rough(5));
+    bake(&sandbox, &[]).exits(0);
+    sandbox.write("baked/manifest.json", old_manifest);
+    sandbox.write("assets/m0_height.png", source);
+    bake(&sandbox, &[]).exits(0);
+    assert_eq!(tree(&sandbox, "baked"), whole);
+}
+
+/// A limit on the size of files makes writes fail part of the way through, as a full disk does.
+#[cfg(unix)]
+#[test]
+fn a_full_disk_loses_nothing() {
+    let edited = Edited::new();
+    // From too little for the manifest to enough for all but the atlas, in blocks of 512 bytes.
+    for blocks in ["0", "4", "24", "40", "80"] {
+        edited.rewind();
+        let mut shell = std::process::Command::new("sh");
+        shell.args([
+            "-c",
+            r#"trap '' XFSZ; ulimit -f "$1"; exec "$0" bake"#,
+            env!("CARGO_BIN_EXE_relievo"),
+            blocks,
+        ]);
+        let output = shell.current_dir(edited.sandbox.root()).output().unwrap();
+        let errors = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            matches!(output.status.code(), Some(1 | 2)) && errors.contains("cannot write"),
+            "{blocks}: {errors}"
+        );
+        edited.assert_recovers();
+    }
+}
+
+#[test]
+fn bakes_at_once_all_succeed() {
+    let edited = Edited::new();
+    for _ in 0..4 {
+        edited.rewind();
+        std::thread::scope(|scope| {
+            for arguments in [&[][..], &["--force"], &["--cache", "cache"]] {
+                scope.spawn(|| bake(&edited.sandbox, arguments).exits(0));
+            }
+        });
+        assert_eq!(tree(&edited.sandbox, "baked"), edited.undisturbed);
+    }
+}
