@@ -27,5 +27,16 @@ mod tune;
 mod watch;
 
 fn main() -> std::process::ExitCode {
+    quiet_mesa();
     cli::run()
+}
+
+/// Where there is no desktop session, Mesa's device selection layer prints "error: XDG_RUNTIME_DIR is invalid",
+/// which reads as ours. Adapters are ranked here anyway, so the layer is switched off.
+#[allow(unsafe_code)]
+fn quiet_mesa() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread exists yet.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
 }

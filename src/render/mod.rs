@@ -20,6 +20,8 @@ mod shader;
 mod shot;
 mod swim;
 mod targets;
+#[cfg(test)]
+mod tests;
 mod timing;
 mod uniforms;
 mod warm_up;

@@ -16,7 +16,19 @@ const MAX_NODES: usize = 100_000;
 
 pub fn read(path: &Path, blueprint: &Blueprint) -> Result<Triangles> {
     let unreadable = |error: gltf::Error| Diagnostic::new(format!("cannot read this glTF file: {error}"));
-    let gltf::Gltf { document, blob } = gltf::Gltf::open(path).map_err(unreadable)?;
+    let bytes = std::fs::read(path).map_err(|error| Diagnostic::io("read", path, error))?;
+    let gltf::Gltf { document, blob } =
+        gltf::Gltf::from_slice_without_validation(&bytes).map_err(unreadable)?;
+    let json = document.into_json();
+    // The crate's own validation indexes with these before it checks them.
+    let mut attributes =
+        json.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|p| p.attributes.values());
+    if attributes.any(|accessor| accessor.value() >= json.accessors.len()) {
+        return Err(Diagnostic::new(
+            "cannot read this glTF file: a primitive names an accessor that it lacks",
+        ));
+    }
+    let document = gltf::Document::from_json(json).map_err(unreadable)?;
     let buffers = gltf::import_buffers(&document, path.parent(), blob).map_err(unreadable)?;
     let [width, height] = blueprint.mesh.size.map_or([1.0; 2], |size| size.axes().map(|side| side as f32));
     let scale = Mat4::from_scale(Vec3::new(width, height, width));
