@@ -153,9 +153,9 @@ def check_5000_cases(page: Page, project: Path, report: Path) -> None:
     document = json.loads((report / "report.json").read_text())
     model = {**next(case for case in document["cases"] if case["status"] == "pass"), "pictures": {}}
     document["cases"] = [
-        {**model, "name": f"m{number:04}", "material": f"m{number:04}", "metrics": {"samples": number % 97}}
-        for number in range(5000)
+        {**model, "name": f"m{number:04}", "material": f"m{number:04}"} for number in range(5000)
     ]
+    document["cases"][4321]["metrics"] = {**model["metrics"], "miss_rate": 0.75}
     (project / "many.json").write_text(json.dumps(document))
     relievo(project, 0, "merge", str(project / "many.json"), "--report", str(project / "many"))
 
@@ -167,6 +167,8 @@ def check_5000_cases(page: Page, project: Path, report: Path) -> None:
     page.browser.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
     assert page.texts(".row .names span")[-1] == "m4999"
     page.keep("many")
+    dots = page.texts(".plot:first-child circle")
+    assert len(dots) < 200 and "m4321: 0.75" in dots, "a long plot is thinned, and keeps its outlier"
     page.filter("m432")
     assert len(page.texts(".row")) == 10
 

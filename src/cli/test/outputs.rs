@@ -1,10 +1,11 @@
 //! Where a report goes: the terminal, standard output as JSON, a folder, a JUnit file.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use crate::cli::{Global, Verdict};
 use crate::diagnostic::Result;
-use crate::report::{self, Folder, Report};
+use crate::report::{self, CaseResult, Folder, Report, Status};
 use crate::text::printable;
 
 #[derive(clap::Args)]
@@ -43,13 +44,15 @@ pub fn conclude(global: &Global, report: &Report, folder: Option<&Path>, filters
     if let Some(folder) = folder {
         global.say(format!("report: {}", printable(&Folder::page(folder).to_string_lossy())));
     }
-    if report.cases.iter().any(report::CaseResult::awaits_decision) {
-        let command = |words: &[&str]| {
-            let root = global.root.to_string_lossy();
-            let project = if root == "." { &[][..] } else { &["-C", &root] };
-            let line = shlex::try_join([&["relievo"], project, words].concat()).unwrap_or_default();
-            printable(&line).into_owned()
-        };
+    if let Some(advice) = next_step(global, report, folder, filters) {
+        global.say(format!("next: {}", printable(&advice)));
+    }
+    global.emit(report);
+    Verdict::passed_if(report.passed())
+}
+
+fn next_step(global: &Global, report: &Report, folder: Option<&Path>, filters: &[String]) -> Option<String> {
+    if report.cases.iter().any(CaseResult::awaits_decision) {
         let from = folder.map(Path::to_string_lossy);
         let mut accept = vec!["accept"];
         accept.extend(from.iter().flat_map(|folder| ["--from", folder]));
@@ -57,10 +60,24 @@ pub fn conclude(global: &Global, report: &Report, folder: Option<&Path>, filters
         let look = if folder.is_some() {
             "in the report".into()
         } else {
-            format!("with `{}`", command(&["review"]))
+            format!("with {}", command(global, &["review"]))
         };
-        global.say(format!("next: look at the new renders {look}; `{}` takes them", command(&accept)));
+        return Some(format!("look at the new renders {look}; {} takes them", command(global, &accept)));
     }
-    global.emit(report);
-    Verdict::passed_if(report.passed())
+    let failed = report.cases.iter().find(|case| case.status == Status::Fail && folder.is_none())?;
+    let test = command(global, &["test", &failed.id.scenario, "--report", "report"]);
+    Some(format!("{test} shows each case beside its exact render"))
+}
+
+/// A command on the same project as this one, ready to paste.
+fn command(global: &Global, words: &[&str]) -> String {
+    let root = Some(&global.root).filter(|&root| root != Path::new("."));
+    let mut line = vec![Cow::from("relievo")];
+    for (flag, path) in
+        [("-C", root), ("--assets", global.assets.as_ref()), ("--baked", global.baked.as_ref())]
+    {
+        line.extend(path.into_iter().flat_map(|path| [flag.into(), path.to_string_lossy()]));
+    }
+    let words = line.iter().map(AsRef::as_ref).chain(words.iter().copied());
+    format!("`{}`", shlex::try_join(words).unwrap_or_default())
 }

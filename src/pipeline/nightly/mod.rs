@@ -7,8 +7,8 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::test::{Event, Suite};
 use super::lint;
+use super::test::{Event, Suite};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint::Finding;
 use crate::report::{self, Folder, Report};

@@ -32,6 +32,15 @@ pub struct Submission {
 
 impl Farm<'_> {
     pub fn submit_shards(&self) -> Result<Submission> {
+        // It would reach the gathering job too.
+        let sets_array = |option: &OsString| {
+            ["--array", "-a"].iter().any(|flag| option.to_string_lossy().starts_with(flag))
+        };
+        if self.sbatch_options.iter().any(sets_array) {
+            return Err(Diagnostic::new("--slurm sets the job array itself").with_help(
+                "leave out --array; `scontrol update JobId=ID ArrayTaskThrottle=N` limits how many shards run at once",
+            ));
+        }
         let folder = self.new_run()?;
         // Each task bakes on its node's own disk. What it bakes reaches the others through the cache.
         let script = format!(
@@ -109,7 +118,6 @@ impl Farm<'_> {
         let path = folder.join(format!("{job}.sh"));
         atomic::write(&path, script.as_bytes())?;
         let output = Command::new("sbatch")
-            .current_dir(folder)
             .args([format!("--job-name=relievo-{job}"), format!("--output={}", log_pattern(folder, log))])
             .args(["--open-mode=append", "--requeue"])
             .args(self.sbatch_options)

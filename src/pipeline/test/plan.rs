@@ -64,19 +64,28 @@ impl Plan {
     /// Waivers that name no scenario of this plan, or no metric, and so excuse nothing.
     pub fn idle_waivers(&self, catalog: &Catalog) -> Vec<Diagnostic> {
         let readable = self.scenarios.iter().map(|scenario| scenario.name.clone());
-        let scenarios: Vec<_> = readable.chain(self.unreadable.iter().map(|(name, _)| name.clone())).collect();
+        let scenarios: Vec<_> =
+            readable.chain(self.unreadable.iter().map(|(name, _)| name.clone())).collect();
         let metrics = Metric::ALL.map(|metric| metric.to_string());
         let mut warnings = Vec::new();
         for material in &catalog.materials {
             let names = material.waivers.iter().flat_map(|waiver| {
-                [("scenario", Some(&waiver.scenario), &scenarios[..]), ("metric", waiver.metric.as_ref(), &metrics[..])]
+                [
+                    ("scenario", Some(&waiver.scenario), &scenarios[..]),
+                    ("metric", waiver.metric.as_ref(), &metrics[..]),
+                ]
             });
             for (kind, name, known) in names {
                 if let Some(name) = name.filter(|name| !known.contains(name))
                     && let Some(meant) = nearest(name, known.iter().map(String::as_str))
                 {
-                    let warning = Diagnostic::new(format!("a waiver names the {kind} `{name}`, which does not exist"));
-                    warnings.push(warning.in_file(&material.settings_file).with_help(format!("did you mean `{meant}`?")));
+                    let warning =
+                        Diagnostic::new(format!("a waiver names the {kind} `{name}`, which does not exist"));
+                    warnings.push(
+                        warning
+                            .in_file(&material.settings_file)
+                            .with_help(format!("did you mean `{meant}`?")),
+                    );
                 }
             }
         }

@@ -43,7 +43,10 @@ impl Suite<'_> {
     pub fn run(&self, pictures: Option<&Folder>) -> Result<(Report, Arc<Manifest>)> {
         let (summary, renderer) = self.prepare()?;
         if !self.only_needed {
-            self.plan.idle_waivers(self.catalog).iter().for_each(|warning| (self.on_event)(Event::Warning(warning)));
+            self.plan
+                .idle_waivers(self.catalog)
+                .iter()
+                .for_each(|warning| (self.on_event)(Event::Warning(warning)));
         }
         let mut report = self.bake_report(&summary);
         report.shard.clone_from(&self.plan.share);
@@ -173,4 +176,36 @@ pub(super) fn failures(summary: &Summary) -> BTreeMap<String, String> {
         .iter()
         .filter_map(|outcome| Some((outcome.name.clone(), outcome.error.clone()?)))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::Overrides;
+
+    #[test]
+    fn cases_that_a_lost_device_took_with_it_are_run_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let text = "size = [8, 8]\nsnapshot = false\nsweep.camera.angle = [0, 30]";
+        crate::atomic::write(&folder.path().join("scenarios/a.toml"), text.as_bytes()).unwrap();
+        crate::atomic::write(&folder.path().join("assets/flat_height.r16"), &[0; 32]).unwrap();
+        let project = Project::open(folder.path(), &Overrides::default()).unwrap();
+        let catalog = project.catalog().unwrap();
+        let suite = Suite {
+            project: &project,
+            catalog: &catalog,
+            plan: &Plan::new(&project, &catalog, &[], None),
+            only_needed: false,
+            bake: bake::Options::default(),
+            adapter: None,
+            on_event: &|_| {},
+        };
+        let (summary, Some(mut renderer)) = suite.prepare().unwrap() else { panic!("there are cases") };
+        renderer.lose();
+        let results = suite.judge(&mut renderer, &summary, None);
+        assert!(
+            matches!(&results[..], [a, b] if a.status == Status::Pass && b.status == Status::Pass),
+            "{results:?}"
+        );
+    }
 }

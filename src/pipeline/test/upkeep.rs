@@ -64,6 +64,18 @@ pub fn prune(project: &Project, dry_run: bool) -> Result<(Vec<PathBuf>, Vec<Diag
             .in_file(&project.scenarios)
             .with_help("give -C the project's folder"));
     }
+    if let Ok(snapshots) = dunce::canonicalize(&project.snapshots)
+        && [&project.assets, &project.scenarios]
+            .into_iter()
+            .flat_map(dunce::canonicalize)
+            .any(|folder| folder.starts_with(&snapshots))
+    {
+        return Err(Diagnostic::new(
+            "the snapshots folder holds the project's sources too, so its PNGs cannot be pruned",
+        )
+        .in_file(&project.snapshots)
+        .with_help("give the snapshots a folder of their own"));
+    }
     let catalog = project.catalog()?;
     let plan = Plan::new(project, &catalog, &[], None);
     // A broken material may be a folder that cannot be read, and so hide cases from a glob.

@@ -1,7 +1,8 @@
 
 const PLOT = { width: 300, height: 170, left: 46, right: 14, top: 12, bottom: 36 };
 const SERIES_COLOURS = ["#58a6ff", "#f0883e", "#bc8cff", "#39c5cf", "#db61a2", "#d2c057"];
-const MOST_TICKS = 8;
+const MOST_TICKS = 6;
+const MOST_POINTS = 120;
 
 /**
  * The axes along which `entry` has neighbours: each key of its sweep, with a line for each named case;
@@ -33,13 +34,23 @@ function sweepsOf(entry, cases) {
 /** Numbers lie to scale; anything else is spaced evenly. */
 function horizontalScale(values) {
   const isNumeric = values.every((value) => typeof value === "number");
-  const labels = [...new Set(values.map(spell))].sort((a, b) => (isNumeric ? a - b : a.localeCompare(b)));
+  const labels = [...new Set(values.map(spell))].sort((a, b) => (isNumeric ? a - b : a < b ? -1 : 1));
   const ranks = new Map(labels.map((label, index) => [label, isNumeric ? Number(label) : index]));
   const margin = isNumeric ? 0 : 0.4;
   const [low, high] = [ranks.get(labels[0]) - margin, ranks.get(labels.at(-1)) + margin];
   const span = PLOT.width - PLOT.left - PLOT.right;
   const x = (value) => PLOT.left + (span * (ranks.get(spell(value)) - low)) / (high - low || 1);
   return { x, isNumeric, labels };
+}
+
+/** Of a long series, only `entry` and the highest of each stretch: outliers are what a reader looks for. */
+function thin(points, entry, metric) {
+  const stretch = Math.ceil(points.length / MOST_POINTS);
+  const kept = new Set(points.includes(entry) ? [entry] : []);
+  for (let start = 0; start < points.length; start += stretch) {
+    kept.add(points.slice(start, start + stretch).reduce((a, b) => (b.metrics[metric] > a.metrics[metric] ? b : a)));
+  }
+  return [...kept];
 }
 
 function plot(entry, metric, { key, members, at, series }, select) {
@@ -57,7 +68,8 @@ function plot(entry, metric, { key, members, at, series }, select) {
   const names = [...new Set(points.map(series))].sort();
   const colour = (name) => SERIES_COLOURS[names.indexOf(name) % SERIES_COLOURS.length];
   const lines = names.map((name) => {
-    const own = points.filter((other) => series(other) === name).sort((a, b) => x(at(a)) - x(at(b)));
+    const own = thin(points.filter((other) => series(other) === name), entry, metric);
+    if (isNumeric) own.sort((a, b) => at(a) - at(b));
     const place = (other) => ({ cx: x(at(other)), cy: y(other.metrics[metric]) });
     const dot = (other) =>
       element(
@@ -71,7 +83,7 @@ function plot(entry, metric, { key, members, at, series }, select) {
 
   const step = Math.ceil(labels.length / MOST_TICKS);
   const ticks = labels.filter((_, index) => index % step === 0);
-  const room = Math.floor(44 / ticks.length);
+  const room = Math.floor(38 / ticks.length);
   const clip = (text) => (text.length > room ? `${text.slice(0, room - 1)}…` : text);
   return element(
     "figure",

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::process::Output;
+use std::process::{Command, Output};
 
 use super::{library, report};
 use crate::sandbox::Sandbox;
@@ -56,5 +56,21 @@ fn a_shard_of_an_earlier_night_never_stands_in_for_a_lost_one() {
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stdout).contains("shard 0/2 is missing"), "{output:?}");
     assert_eq!(report(&sandbox, "report")["changes"], serde_json::json!([]));
-    assert_eq!(submit(&sandbox, "0 1", &["--", "--bad"]).status.code(), Some(2));
+
+    let runs: Vec<_> =
+        fs::read_dir(sandbox.path("report/farm")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let runs: Vec<_> = runs.iter().filter(|path| !path.ends_with("cache")).collect();
+    assert_eq!(runs.len(), 1, "the finished run is cleared away");
+    for script in ["shard.sh", "gather.sh"] {
+        let by_hand =
+            Command::new("sh").arg(runs[0].join(script)).env("SLURM_ARRAY_TASK_ID", "0").output().unwrap();
+        assert!(by_hand.status.success(), "{by_hand:?}");
+    }
+}
+
+#[test]
+fn a_submission_that_is_refused_cannot_run() {
+    for option in ["--bad", "--array=0-1%1"] {
+        assert_eq!(submit(&library(), "0 1", &["--", option]).status.code(), Some(2));
+    }
 }

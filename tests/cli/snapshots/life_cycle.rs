@@ -104,6 +104,14 @@ fn prune_goes_by_the_scenario_list_and_waits_for_broken_scenarios() {
 }
 
 #[test]
+fn prune_never_reaches_a_source_image() {
+    let sandbox = project();
+    sandbox.write("relievo.toml", "[paths]\nsnapshots = '.'");
+    sandbox.run(&["prune"]).exits(2).says("a folder of their own");
+    assert_eq!(files(&sandbox, "assets").len(), 2);
+}
+
+#[test]
 fn an_unreadable_snapshot_is_an_error() {
     let sandbox = accepted_project();
     sandbox.write("snapshots/one/camera.angle=30.png", "version https://git-lfs.github.com/spec/v1\n");
@@ -170,7 +178,12 @@ fn a_material_can_waive_one_expectation() {
     let run = sandbox.run(&["test", "--json"]).exits(1);
     assert_eq!(statuses(&run), ["cheap/rock pass", "cheap/sand fail", "cheap/silt fail"]);
     assert_eq!(cases(&run.json())["cheap/rock"]["checks"][0]["met"], false);
-    sandbox.run(&["test"]).says("waived: hero asset").says("over the limit of 0.5").says("did you mean `samples`?");
+    sandbox
+        .run(&["test"])
+        .says("waived: hero asset")
+        .says("over the limit of 0.5")
+        .says("did you mean `samples`?")
+        .says("`relievo test cheap --report report`");
     assert!(!sandbox.path("snapshots").exists());
 }
 

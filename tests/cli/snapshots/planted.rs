@@ -50,7 +50,7 @@ fn every_planted_fault_fails_and_names_its_input() {
     sandbox.write("assets/ratio.material.toml", "height_ratio = 0.052");
     write_scenario(&sandbox, "steps", 12, 128);
     write_scenario(&sandbox, "size", 16, 127);
-    // Only the height is marked, so only parallax can show it. The camera looks at a corner of the tile.
+    // Only the height is marked, so only parallax can show it. The camera looks at the middle of the tile.
     let height = sample("height").into_luma16();
     let lower = |name: &str, inside: &dyn Fn(u32, u32) -> bool| {
         let texel = |x, y| Luma([height[(x, y)][0].saturating_sub(if inside(x, y) { DEPTH } else { 0 })]);
@@ -58,8 +58,8 @@ fn every_planted_fault_fails_and_names_its_input() {
             .save(sandbox.path(&format!("assets/{name}_height.png")))
             .unwrap();
     };
-    lower("dent", &|x, y| (30..36).contains(&x) && (30..36).contains(&y));
-    lower("scratch", &|x, y| (10..50).contains(&x) && y == 30);
+    lower("dent", &|x, y| (256..262).contains(&x) && (256..262).contains(&y));
+    lower("scratch", &|x, y| (236..276).contains(&x) && y == 256);
     let mut normal = sample("normal").into_rgb8();
     normal.pixels_mut().for_each(|texel| texel[1] = 255 - texel[1]);
     normal.save(sandbox.path("assets/green_normal.png")).unwrap();
