@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::{Global, Verdict};
 use crate::diagnostic::Result;
 use crate::pipeline::Cancel;
-use crate::pipeline::bake::{self, Event, Options, Outcome, Status, Summary};
+use crate::pipeline::bake::{Baker, Event, Options, Outcome, Status, Summary};
 use crate::project::{Catalog, Project};
 use crate::shard::Shard;
 use crate::text::printable;
@@ -71,7 +71,11 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     let project = Project::open(&global.root, &global.overrides())?;
-    let catalog = project.catalog()?;
+    let (catalog, mut baker) = std::thread::scope(|scope| {
+        let baker = scope.spawn(|| Baker::new(&project));
+        (project.catalog(), baker.join().expect("reading the manifest does not panic"))
+    });
+    let catalog = catalog?;
     let selected = if args.names.is_empty() { Catalog::default() } else { catalog.select(&args.names)? };
     let usable = selected.materials.into_iter().map(|material| material.name);
     let options = Options {
@@ -86,7 +90,7 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     let style =
         ProgressStyle::with_template("baking {wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
     let progress = if global.json { ProgressBar::hidden() } else { ProgressBar::new(0).with_style(style) };
-    let summary = bake::run(&project, &catalog, &options, &Cancel::default(), &|event| match event {
+    let summary = baker.run(&project, &catalog, &options, &Cancel::default(), &|event| match event {
         Event::Progress { done, total } => {
             progress.set_length(total as u64);
             progress.set_position(done as u64);

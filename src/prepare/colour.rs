@@ -1,7 +1,7 @@
 //! A material's other maps.
 
-use super::{check_finite, each_band};
-use crate::bake::{self, ColourChain, Palette, Sample, Samples, each_type, srgb};
+use super::{HeightRows, check_finite, each_band, height_source};
+use crate::bake::{self, ColourChain, HeightChain, Palette, Sample, Samples, each_type, srgb};
 use crate::diagnostic::Result;
 use crate::plane::Plane;
 use crate::project::{Convention, Material, Role, Settings};
@@ -15,7 +15,14 @@ use crate::texture::{HeightFormat, Texture};
 pub fn texture(material: &Material, role: Role) -> Result<Option<Texture>> {
     let settings = &material.settings;
     if role == Role::Height {
-        return Ok(Some(bake::height_chain(&super::height(material)?.to_plane(), settings.format)));
+        let (source, image) = height_source(material)?;
+        let rows = HeightRows::open(material, source, image)?;
+        let mut chain = HeightChain::new(rows.facts.size, settings.format);
+        rows.each(|row| {
+            chain.push(row);
+            Ok(())
+        })?;
+        return Ok(Some(chain.into_texture()));
     }
     let Some(image) = open(material, role)? else { return Ok(None) };
     let (from, to) = (image.header.size, bake::fit(image.header.size, settings.max_size));

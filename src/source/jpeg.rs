@@ -10,10 +10,9 @@ use super::{Header, Opened, at_once, orientation};
 use crate::bake::Samples;
 
 pub fn open(reader: Reader) -> Opened {
-    // Unless strict, the decoder fills in what a cut-off file lacks. Its SIMD paths are off, so that every
-    // processor rounds alike.
+    // The SIMD paths are off, so that every processor rounds alike.
     let options = DecoderOptions::default()
-        .set_strict_mode(true)
+        .set_strict_mode(false)
         .set_use_unsafe(false)
         .set_max_width(usize::MAX)
         .set_max_height(usize::MAX);
@@ -22,7 +21,9 @@ pub fn open(reader: Reader) -> Opened {
     let (width, height) = decoder.dimensions().ok_or("it has no frame")?;
     let colours =
         if decoder.input_colorspace() == Some(ColorSpace::Luma) { ColorSpace::Luma } else { ColorSpace::RGB };
-    decoder.set_options(options.jpeg_set_out_colorspace(colours));
+    // Stray bytes between headers are common and harmless. But unless strict from here on, the decoder makes
+    // up what a cut-off file lacks.
+    decoder.set_options(options.jpeg_set_out_colorspace(colours).set_strict_mode(true));
     let turn =
         decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif)).map_or(1, Orientation::to_exif);
 

@@ -5,6 +5,7 @@
 
 mod dds;
 mod exr;
+mod header;
 mod jpeg;
 mod orientation;
 mod png;
@@ -19,70 +20,19 @@ mod tiff;
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
+pub use header::Header;
 use reader::{EndFlag, Reader};
 
 use crate::bake::Samples;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::RawLayout;
 
-pub const MAX_TEXELS: u64 = 1 << 30;
+const MAX_TEXELS: u64 = 1 << 30;
+/// Rows are worked on whole, in doubles.
+const MAX_SIDE: usize = 1 << 20;
 
-/// Large enough that handing a band to another thread costs little, small enough to stay in cache.
-const BAND_BYTES: usize = 1 << 19;
 /// From here on, memory is tried for before a decoder relies on it.
 const LARGE_BYTES: usize = 1 << 28;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Header {
-    pub size: [usize; 2],
-    /// Bits in a stored sample.
-    pub bits: u8,
-    /// Unsigned integers, which are scaled to 0..1. Other types keep their values.
-    pub unsigned: bool,
-    /// Interleaved: grey; grey and alpha; RGB; or RGBA.
-    pub channels: usize,
-    /// The decoder yields rows in multiples of this: 1, those of a tile, or all.
-    pub least_rows: usize,
-}
-
-impl Header {
-    pub fn texels(&self) -> usize {
-        self.size[0] * self.size[1]
-    }
-
-    pub fn is_rgb(&self) -> bool {
-        self.channels >= 3
-    }
-
-    pub fn alpha(&self) -> Option<usize> {
-        self.channels.is_multiple_of(2).then(|| self.channels - 1)
-    }
-
-    /// The size of a decoded sample.
-    pub fn sample_bytes(&self) -> usize {
-        match (self.unsigned, self.bits) {
-            (true, ..=8) => 1,
-            (true, ..=16) => 2,
-            (false, ..=32) => 4,
-            _ => 8,
-        }
-    }
-
-    /// About the most memory that decoding holds at once: a band, and the next or a rearranged copy.
-    pub fn decoding_bytes(&self) -> usize {
-        2 * self.band_rows() * self.row_bytes()
-    }
-
-    fn row_bytes(&self) -> usize {
-        self.size[0] * self.channels * self.sample_bytes()
-    }
-
-    /// Colour in floats comes whole, since only all of a normal map shows whether it is signed.
-    fn band_rows(&self) -> usize {
-        let rows = BAND_BYTES.div_ceil(self.row_bytes()).next_multiple_of(self.least_rows);
-        if self.is_rgb() && !self.unsigned { self.size[1] } else { rows.min(self.size[1]) }
-    }
-}
 
 /// A `Diagnostic` is passed on as it is; any other error is a decoder's own.
 type Fault = Box<dyn std::error::Error + Send + Sync>;
@@ -228,9 +178,9 @@ fn refuse_placeholder(start: &[u8]) -> Result<()> {
 fn check_size([width, height]: [usize; 2]) -> Result<()> {
     match (width as u64).saturating_mul(height as u64) {
         0 => Err(Diagnostic::new(format!("it is {width}×{height}, so it has no texels"))),
-        1..=MAX_TEXELS => Ok(()),
+        1..=MAX_TEXELS if width.max(height) <= MAX_SIDE => Ok(()),
         _ => Err(Diagnostic::new(format!(
-            "it is {width}×{height}, too large: the limit is 2^30 texels (32768×32768)"
+            "it is {width}×{height}, too large: the limits are 2^30 texels, and 2^20 along a side"
         ))
         .with_help("cut it into tiles, and give them all the same `range`")),
     }

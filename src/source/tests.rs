@@ -322,6 +322,15 @@ fn exr_channels_are_picked_by_name() {
 }
 
 #[test]
+fn stray_bytes_in_a_jpeg_change_nothing() {
+    let clean = encoded(grey8(), ImageFormat::Jpeg);
+    let after_first_header = 4 + usize::from(clean[5]);
+    let padded =
+        [&clean[..after_first_header], b"stray", &clean[after_first_header..], b"and a trailer"].concat();
+    assert_eq!(read(&padded), read(&clean));
+}
+
+#[test]
 fn a_psd_without_a_flattened_image_is_refused() {
     let version_info = |is_real: u8| {
         [b"8BIM\x03\xed\0\0\0\0\0\x01x\08BIM\x04\x21\0\0\0\0\0\x05\0\0\0\x01", &[is_real, 0][..]].concat()

@@ -3,25 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::pages::{Entry, page_key};
 use super::{AtlasOutcome, Run, Status, Summary};
-use crate::bake::atlas::{self, Member, Page, Placement};
-use crate::bake::{self, ColourChain, Palette};
+use crate::bake::atlas::{self, Member, Placement};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::prepare;
-use crate::project::{Atlas, Catalog, Output, Pattern, Project, Role};
+use crate::project::{Atlas, Catalog, Pattern, Project, Role};
 use crate::store::{
-    self, AtlasEntry, AtlasRecord, Change, Manifest, MaterialRecord, Reread, Subject, container, hash_of,
+    AtlasEntry, AtlasRecord, Change, FileRecord, Manifest, MaterialRecord, Subject, container, hash_of,
 };
-use crate::texture::{TexelFormat, Texture};
-
-/// The albedo of a member that has none: mid-grey, in linear light.
-const PLAIN_ALBEDO: [f32; 4] = [0.216, 0.216, 0.216, 1.0];
-
-struct Entry<'a> {
-    name: &'a String,
-    record: &'a MaterialRecord,
-    placement: Placement,
-}
 
 impl Run<'_> {
     pub(super) fn pack_atlases(
@@ -139,83 +128,11 @@ impl Run<'_> {
             .filter(|(name, _)| patterns.iter().any(|pattern| pattern.matches(name)));
         Ok(members.map(|(name, record)| (name, &**record)).collect())
     }
-
-    fn fill(
-        &self,
-        atlas: &Atlas,
-        catalog: &Catalog,
-        role: Role,
-        size: [usize; 2],
-        entries: &[&Entry],
-        errors: &mut Vec<Diagnostic>,
-    ) -> Result<Texture> {
-        let format = match role {
-            Role::Height => TexelFormat::Grey(atlas.format),
-            Role::Normal => TexelFormat::Rgba8,
-            _ => TexelFormat::Rgba8Srgb,
-        };
-        let mut page = Page::new(format, size, atlas.levels as usize)?;
-        for entry in entries {
-            self.check_cancelled()?;
-            match self.own_chain(entry, catalog, role) {
-                Ok(own) => page.place(&own, entry.placement, entry.record.wrap),
-                Err(error) => errors.push(error),
-            }
-        }
-        Ok(page.0)
-    }
-
-    /// A member's baked output, or what that would be if it were baked.
-    fn own_chain(
-        &self,
-        Entry { name, record, .. }: &Entry,
-        catalog: &Catalog,
-        role: Role,
-    ) -> Result<Texture> {
-        let unusable =
-            || Diagnostic::new(format!("{name} has no usable {} map, so its entry is blank", role.key()));
-        let output = output_of(role);
-        if let Some((path, file)) = record.outputs.get(&output).zip(record.files.get(&output)) {
-            let texture = store::read_texture(&self.folder.path(path)?)?;
-            let is_intact = self.folder.holds(path, file, Reread::IfStampChanged);
-            return if is_intact { Ok(texture) } else { Err(unusable().with_help("bake it again")) };
-        }
-        let material = catalog.get(name).ok_or_else(unusable)?;
-        match prepare::texture(material, role)? {
-            Some(texture) => Ok(texture),
-            None if role == Role::Normal => {
-                Ok(bake::derived_normals(&prepare::height(material)?, record.wrap))
-            }
-            None => {
-                let mut chain = ColourChain::new(Palette::Colour, [1, 1], [1, 1]);
-                chain.push(&[PLAIN_ALBEDO]);
-                Ok(chain.into_texture())
-            }
-        }
-    }
-}
-
-fn output_of(role: Role) -> Output {
-    match role {
-        Role::Height => Output::Height,
-        Role::Normal => Output::Normal,
-        _ => Output::Albedo,
-    }
 }
 
 /// No output of a material has a hyphen in its name, so a material under `atlases/` cannot collide.
 fn page_path(atlas: &Atlas, role: Role, number: usize) -> String {
     format!("atlases/{}/{}-{number}.{}", atlas.name, role.key(), container::extension(atlas.container))
-}
-
-fn page_key(atlas: &Atlas, role: Role, size: [usize; 2], entries: &[&Entry]) -> String {
-    let of_entry = |Entry { record, placement, .. }: &&Entry| {
-        let derived_from = (role != Role::Albedo).then(|| record.source_hashes.get(&Role::Height)).flatten();
-        let own = record.source_hashes.get(&role);
-        hash_of(&(placement, own.is_some(), own.or(derived_from), &record.settings_hash))
-    };
-    let entries: Vec<_> = entries.iter().map(of_entry).collect();
-    hash_of(&(bake::VERSION, role, atlas.format, atlas.levels, size, entries))
 }
 
 fn too_large(atlas: &Atlas, name: &str, needed: usize) -> Diagnostic {
@@ -232,7 +149,7 @@ fn record(
     atlas: &Atlas,
     page_sizes: Vec<[usize; 2]>,
     entries: &[Entry],
-    files: BTreeMap<String, store::FileRecord>,
+    files: BTreeMap<String, FileRecord>,
 ) -> AtlasRecord {
     let mut fill = vec![0.0; page_sizes.len()];
     let mut describe = |&Entry { name, placement: Placement { page, rect, gutter }, .. }: &Entry| {

@@ -6,30 +6,24 @@ mod inputs;
 mod material;
 mod outcome;
 mod outputs;
+mod pages;
+mod queue;
 
-use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, mpsc};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex};
 
 use budget::Budget;
-use material::Finished;
 pub use outcome::{AtlasOutcome, Event, Outcome, Status, Summary};
 
 use super::Cancel;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::project::{Catalog, Material, Project};
+use crate::project::{Catalog, Project};
 use crate::shard::Shard;
 use crate::store::{Cache, Change, Folder, Manifest, Reread, Stage, Subject};
 
 /// Room for a few 8K maps with all their outputs, and little enough for a laptop or a CI runner.
 const DEFAULT_MEMORY: u64 = 2 << 30;
-/// Commits are at least this far apart, so that a batch of small maps shares one writing of the manifest.
-const COMMIT_INTERVAL: Duration = Duration::from_millis(250);
-/// And this many times as far apart as one takes, which keeps a large library's bake linear in its size.
-const WORK_PER_COMMIT: u32 = 10;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -69,7 +63,10 @@ pub struct Baker {
 
 impl Baker {
     pub fn new(project: &Project) -> Self {
-        Self { folder: Folder::open(&project.baked), assets: project.assets.clone() }
+        let folder = Folder::open(&project.baked);
+        // Parsed now, so that a caller can find the materials meanwhile. `run` reports any fault in it.
+        let _ = folder.manifest();
+        Self { folder, assets: project.assets.clone() }
     }
 
     /// Events are sent from the calling thread. When cancelled, it commits what is finished, and leaves the
@@ -158,81 +155,10 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn bake_materials(&self, catalog: &Catalog, summary: &mut Summary) -> Result<()> {
-        let names: Option<HashSet<_>> = self.options.names.as_ref().map(|names| names.iter().collect());
-        let is_selected =
-            |name: &String| names.as_ref().is_none_or(|names| names.contains(name)) && self.owns(name);
-        for (name, error) in catalog.broken.iter().filter(|(name, _)| is_selected(name)) {
-            self.report(Outcome::failed(name, error.clone()), summary);
-        }
-        let queue: Vec<&Material> =
-            catalog.materials.iter().filter(|material| is_selected(&material.name)).collect();
-        let (next, (sender, finished)) = (AtomicUsize::new(0), mpsc::channel());
-        std::thread::scope(|scope| {
-            // These threads wait for memory, which a thread of the pool must never do: it may be holding some.
-            for sender in std::iter::repeat_n(sender, self.pool.current_num_threads().min(queue.len())) {
-                let (queue, next) = (&queue, &next);
-                scope.spawn(move || {
-                    while let Some(material) = queue.get(next.fetch_add(1, Ordering::Relaxed))
-                        && let Some(finished) = self.bake_material(material)
-                        && sender.send(finished).is_ok()
-                    {}
-                });
-            }
-            self.gather(finished, queue.len(), summary)
-        })
-    }
-
-    /// Reports materials as they finish, committing those that changed in batches.
-    fn gather(&self, finished: mpsc::Receiver<Finished>, total: usize, summary: &mut Summary) -> Result<()> {
-        let (mut outcomes, mut changes) = (Vec::new(), Vec::new());
-        let (mut done, mut due) = (0, Instant::now() + COMMIT_INTERVAL);
-        loop {
-            let wait = if changes.is_empty() {
-                Duration::MAX
-            } else {
-                due.saturating_duration_since(Instant::now())
-            };
-            let received = finished.recv_timeout(wait);
-            let is_over = matches!(received, Err(mpsc::RecvTimeoutError::Disconnected));
-            if let Ok(Finished { outcome, change }) = received {
-                done += 1;
-                (self.on_event)(Event::Progress { done, total });
-                match change {
-                    Some(change) => {
-                        outcomes.push(outcome);
-                        changes.push(change);
-                    }
-                    None => self.report(outcome, summary),
-                }
-            }
-            if !changes.is_empty() && (is_over || Instant::now() >= due) {
-                let start = Instant::now();
-                let results = self.commit(std::mem::take(&mut changes), summary)?;
-                due = Instant::now() + COMMIT_INTERVAL.max(start.elapsed() * WORK_PER_COMMIT);
-                for (outcome, result) in outcomes.drain(..).zip(results) {
-                    self.report(
-                        result
-                            .map_or_else(|error| Outcome::failed(&outcome.name, error), |()| outcome.clone()),
-                        summary,
-                    );
-                }
-            }
-            if is_over {
-                return Ok(());
-            }
-        }
-    }
-
     fn commit(&self, changes: Vec<Change>, summary: &mut Summary) -> Result<Vec<Result<()>>> {
         let results;
         (summary.manifest, results) = self.folder.commit(changes)?;
         Ok(results)
-    }
-
-    fn report(&self, outcome: Outcome, summary: &mut Summary) {
-        (self.on_event)(Event::Material(outcome.clone()));
-        summary.materials.push(outcome);
     }
 
     fn check_cancelled(&self) -> Result<()> {

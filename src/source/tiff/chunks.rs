@@ -2,7 +2,6 @@
 //! and panics on one that is both tiled and planar.
 
 use tiff::decoder::{Decoder, DecodingResult};
-use tiff::tags::Tag;
 
 use super::photometric::AsGrey;
 use crate::bake::{Sample, Samples};
@@ -25,7 +24,7 @@ impl Chunks {
         let (width, height) = decoder.chunk_dimensions();
         let size = [width as usize, header.size[1].min(height as usize)];
         check_size(size)?;
-        let is_planar = decoder.find_tag_unsigned::<u16>(Tag::PlanarConfiguration)? == Some(2);
+        let is_planar = decoder.image_buffer_layout()?.planes > 1;
         Ok(Self { decoder, header, size, stride: if is_planar { 1 } else { stored_channels }, next_row: 0 })
     }
 

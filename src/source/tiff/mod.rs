@@ -15,10 +15,9 @@ use crate::bake::{Sample, Samples, each_type};
 use crate::diagnostic::Diagnostic;
 
 pub fn open(reader: Reader) -> Opened {
+    let length = reader.length;
     let (reader, photometric) = AsGrey::new(reader)?;
-    let mut limits = Limits::default();
-    (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (usize::MAX, usize::MAX);
-    let mut decoder = Decoder::new(reader)?.with_limits(limits);
+    let mut decoder = Decoder::new(reader)?;
     let size = <[u32; 2]>::from(decoder.dimensions()?).map(|side| side as usize);
     check_size(size)?;
     let colour = decoder.colortype()?;
@@ -32,8 +31,9 @@ pub fn open(reader: Reader) -> Opened {
         }
     };
     let is_ycbcr = colour == ColorType::YCbCr(8);
-    // The first extra sample counts as alpha whatever it is marked as: Photoshop leaves "Alpha 1" unmarked.
-    let channels = stored_channels.min(if photometric == Photometric::Rgb || is_ycbcr { 4 } else { 2 });
+    // Three bands or more are colours, and the next is alpha whatever it is marked as: Photoshop leaves
+    // "Alpha 1" unmarked.
+    let channels = stored_channels.min(if photometric == Photometric::Plain { 4 } else { 2 });
     let unsigned =
         !matches!(decoder.find_tag_unsigned_vec::<u16>(Tag::SampleFormat)?.as_deref(), Some([2 | 3, ..]));
     if !(matches!(bits, 8 | 16 | 32 | 64) || unsigned && matches!(bits, 1 | 2 | 4)) {
@@ -44,7 +44,11 @@ pub fn open(reader: Reader) -> Opened {
         (photometric == Photometric::Palette).then(|| decoder.get_tag_u16_vec(Tag::ColorMap)).transpose()?;
 
     let stored = Header { size, bits, unsigned, channels, least_rows: 1 };
-    let mut chunks = Chunks::new(decoder, stored, stored_channels)?;
+    // The default limits are kept until now, because they also hold a damaged tag's count in check.
+    let mut limits = Limits::default();
+    limits.decoding_buffer_size = usize::MAX;
+    limits.intermediate_buffer_size = limits.intermediate_buffer_size.max(length as usize);
+    let mut chunks = Chunks::new(decoder.with_limits(limits), stored, stored_channels)?;
     let mut header = Header { least_rows: chunks.rows(), ..stored };
     if palette.is_some() {
         (header.bits, header.channels) = (16, 3);

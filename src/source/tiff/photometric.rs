@@ -12,10 +12,9 @@ const BLACK_IS_ZERO: u8 = 1;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Photometric {
     WhiteIsZero,
-    Rgb,
     Palette,
-    /// Left to the decoder.
-    Other,
+    /// Samples mean what they say.
+    Plain,
 }
 
 pub struct AsGrey {
@@ -29,9 +28,9 @@ impl AsGrey {
     pub fn new(mut reader: Reader) -> io::Result<(Self, Photometric)> {
         let (photometric, replaced) = match find_tag(&mut reader)? {
             Some((0, place)) => (Photometric::WhiteIsZero, Some(place)),
-            Some((2, place)) => (Photometric::Rgb, Some(place)),
+            Some((2, place)) => (Photometric::Plain, Some(place)),
             Some((3, place)) => (Photometric::Palette, Some(place)),
-            _ => (Photometric::Other, None),
+            _ => (Photometric::Plain, None),
         };
         reader.rewind()?;
         Ok((Self { reader, position: 0, replaced }, photometric))
