@@ -124,7 +124,7 @@ fn save(map: &Map, path: &Path) {
 
 /// The most resident memory of a process, where the system tells it under `/proc`.
 fn peak_mebibytes(command: &mut Command) -> Option<f64> {
-    let mut child = command.stdout(Stdio::null()).spawn().ok()?;
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()?;
     let mut peak = None;
     while child.try_wait().unwrap().is_none() {
         let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();

@@ -11,14 +11,24 @@ use common::{against, bake, median, random, seconds};
 use image::{ImageBuffer, Luma};
 
 const SIDE: u32 = 16;
-const RUNS: u32 = 5;
+const COUNTS: [u32; 2] = [500, 5000];
+const RUNS: u32 = 7;
 
 fn main() {
+    let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let project = |count: u32| scratch.path().join(count.to_string());
+    for count in COUNTS {
+        (0..count).for_each(|number| save(&project(count), number, 0));
+    }
+    // In turns, so that a machine that slows down does so for both alike.
+    let runs: Vec<_> = (1..=RUNS).map(|run| COUNTS.map(|count| measure(&project(count), run))).collect();
+
     println!("{SIDE}×{SIDE} maps, whole process, median of {RUNS} runs");
     println!("materials       cold   nothing to do   one changed");
-    let [small, large] = [500, 5000].map(|count| {
-        let times @ [cold, idle, one] = measure(count);
-        println!("{count:>9}{:>8.0} ms{:>13.0} ms{:>11.0} ms", cold * 1e3, idle * 1e3, one * 1e3);
+    let [small, large] = [0, 1].map(|size| {
+        let times @ [cold, idle, one] =
+            [0, 1, 2].map(|kind| median(runs.iter().map(|run| run[size][kind] * 1e3).collect()));
+        println!("{:>9}{cold:>8.0} ms{idle:>13.0} ms{one:>11.0} ms", COUNTS[size]);
         times
     });
     println!();
@@ -28,21 +38,12 @@ fn main() {
 }
 
 /// Seconds for a bake from nothing, one with nothing to do, and one after a single save.
-fn measure(count: u32) -> [f64; 3] {
-    let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    let project = scratch.path();
-    (0..count).for_each(|number| save(project, number, 0));
-    let mut times = [const { Vec::new() }; 3];
-    for run in 1..=RUNS {
-        // A new folder each time: a file system is slow to reuse what was just deleted.
-        let timed =
-            || seconds(bake(project).arg("--baked").arg(project.join(format!("baked{run}")))).unwrap();
-        times[0].push(timed());
-        times[1].push(timed());
-        save(project, 0, run);
-        times[2].push(timed());
-    }
-    times.map(median)
+fn measure(project: &Path, run: u32) -> [f64; 3] {
+    // A new folder each time: a file system is slow to reuse what was just deleted.
+    let timed = || seconds(bake(project).arg("--baked").arg(project.join(format!("baked{run}")))).unwrap();
+    let (cold, idle) = (timed(), timed());
+    save(project, 0, run);
+    [cold, idle, timed()]
 }
 
 fn save(project: &Path, number: u32, version: u32) {
