@@ -14,11 +14,16 @@ pub fn encode(texels: &[f32], width: usize, bytes: &mut Vec<u8>) -> f32 {
     bytes.resize(start + texels.len().div_ceil(4 * width) * row_bytes, 0);
     let strips = texels.par_chunks(4 * width).zip(bytes[start..].par_chunks_mut(row_bytes));
     let encode_strip = |(strip, blocks): (&[f32], &mut [u8])| {
-        let (last_row, mut worst) = (strip.len() / width - 1, 0f32);
-        for (column, block) in blocks.as_chunks_mut().0.iter_mut().enumerate() {
-            let texel = |i: usize| strip[(i / 4).min(last_row) * width + (4 * column + i % 4).min(width - 1)];
+        // A block that overhangs the image repeats its own texels in turn, so that they count about alike.
+        let rows: [_; 4] = std::array::from_fn(|y| &strip[y * width % strip.len()..][..width]);
+        let mut worst = 0f32;
+        for (left, block) in (0..).step_by(4).zip(blocks.as_chunks_mut().0) {
+            let quad = |row: &[f32]| match row[left..].first_chunk() {
+                Some(&whole) => whole,
+                None => [0, 1, 2, 3].map(|x| row[left + x % (width - left)]),
+            };
             let error;
-            (*block, error) = encode_block(&std::array::from_fn(texel));
+            (*block, error) = encode_block(&bytemuck::cast(rows.map(quad)));
             worst = worst.max(error);
         }
         worst

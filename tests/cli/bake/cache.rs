@@ -6,6 +6,8 @@ use std::process::Stdio;
 use super::{bake, library, manifest, statuses, tree};
 use crate::sandbox::Sandbox;
 
+type Damage<'a> = &'a dyn Fn(&mut Vec<u8>);
+
 fn entries(sandbox: &Sandbox) -> Vec<String> {
     tree(sandbox, "cache")
         .into_keys()
@@ -56,7 +58,7 @@ fn a_damaged_entry_is_rebuilt() {
     let sandbox = library(1);
     bake(&sandbox, &["--cache", "cache"]).exits(0);
     let (cache, baked, entries) = (tree(&sandbox, "cache"), tree(&sandbox, "baked"), entries(&sandbox));
-    let damages: [&dyn Fn(&mut Vec<u8>); 5] = [
+    let damages: [Damage; 5] = [
         &|entry| entry.clear(),
         &|entry| entry.truncate(entry.len() - 1),
         &|entry| *entry.last_mut().unwrap() ^= 1,
