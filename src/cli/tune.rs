@@ -1,11 +1,143 @@
 //! `relievo tune`.
 
+use std::path::PathBuf;
+
+use serde_json::json;
+
 use super::{Global, Verdict};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::pipeline::{Cancel, bake};
+use crate::project::Project;
+use crate::render::{Inputs, Renderer};
+use crate::report::figure;
+use crate::text::printable;
+use crate::tune::{Goal, Shaders, Tuning, tune};
 
-#[derive(clap::Args, Default)]
-pub struct Args {}
+/// Find an engine's cheapest parallax setting that keeps a material within an error budget
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  relievo tune brick --engine unreal --max-angle 70 --max-miss 0.02
+  relievo tune cobbles --engine godot --save scenarios/cobbles-in-godot.toml")]
+pub struct Args {
+    /// The material
+    name: String,
+    /// unreal, unity, godot or bevy; or one of their techniques, such as unity-hdrp
+    #[arg(long)]
+    engine: Shaders,
+    /// The lowest view that must hold, in degrees from the normal
+    #[arg(long, value_name = "DEGREES", default_value_t = 60.0, value_parser = within(0.0, 89.0))]
+    max_angle: f64,
+    /// The share of pixels that may be more than a texel or a pixel off, from 0 to 1
+    #[arg(long, value_name = "SHARE", default_value_t = 0.02, value_parser = within(0.0, 1.0))]
+    max_miss: f64,
+    /// The relief's depth in tile widths, in place of the material's
+    #[arg(long, value_name = "RATIO", value_parser = within(0.0, 10.0))]
+    height_ratio: Option<f64>,
+    /// How many pixels wide a tile is on screen
+    #[arg(long, default_value_t = 256, value_parser = clap::value_parser!(u32).range(16..=2048))]
+    pixels: u32,
+    /// Write the answer as a scenario that checks it against the budget; never overwrites
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+}
 
-pub fn run(_: &Global, _: Args) -> Result<Verdict> {
-    Err(Diagnostic::new("`tune` is not built yet"))
+fn within(least: f64, most: f64) -> impl Clone + Fn(&str) -> Result<f64, String> {
+    move |text| {
+        let number = text.parse().ok().filter(|number| (least..=most).contains(number));
+        number.ok_or_else(|| format!("expected a number from {least} to {most}"))
+    }
+}
+
+pub fn run(global: &Global, args: Args) -> Result<Verdict> {
+    if let Some(file) = args.save.as_ref().filter(|file| file.exists()) {
+        return Err(Diagnostic::new("this file exists already")
+            .in_file(file)
+            .with_help("remove it, or give --save another"));
+    }
+    let project = Project::open(&global.root, &global.overrides())?;
+    let catalog = project.catalog()?;
+    let chosen = catalog.select(std::slice::from_ref(&args.name))?;
+    let material = match (chosen.materials.as_slice(), chosen.broken.as_slice()) {
+        ([material], []) => material,
+        ([], [(_, error)]) => return Ok(failed(global, error)),
+        _ => {
+            return Err(Diagnostic::new(format!("`{}` matches several materials; tune takes one", args.name)));
+        }
+    };
+    let options =
+        bake::Options { names: Some(vec![material.name.clone()]), skip_atlases: true, ..Default::default() };
+    let baked = bake::run(&project, &catalog, &options, &Cancel::default(), &|_| {})?;
+    let error = baked.materials.iter().find_map(|outcome| outcome.diagnostic.as_ref());
+    let (None, Some(record)) = (error, baked.manifest.materials.get(&material.name)) else {
+        return Ok(failed(global, error.unwrap_or(&Diagnostic::new("the material is not baked"))));
+    };
+
+    let goal = Goal {
+        material: material.name.clone(),
+        max_angle: args.max_angle,
+        max_miss: args.max_miss,
+        height_ratio: args.height_ratio.unwrap_or(record.height_ratio),
+        tile_size: material.settings.tile_size,
+        pixels: args.pixels,
+    };
+    let mut renderer = Renderer::open(global.adapter.as_deref())?;
+    global.say(format!("adapter: {}", renderer.adapter()));
+    let inputs = Inputs { project: &project, catalog: &catalog, manifest: &baked.manifest };
+    let tuning = tune(&mut renderer, &inputs, &goal, &args.engine)?;
+    describe(global, &goal, &tuning);
+    if let Some((file, answer)) = args.save.as_ref().zip(tuning.answer.as_ref()) {
+        crate::atomic::write(file, answer.scenario.as_bytes())?;
+        global.say(format!("\nwrote {}", printable(&file.to_string_lossy())));
+    }
+    let mut document = json!(tuning);
+    document["adapter"] = renderer.adapter().into();
+    document["material"] = goal.material.into();
+    document["height_ratio"] = goal.height_ratio.into();
+    global.emit(&document);
+    Ok(Verdict::passed_if(tuning.answer.is_some()))
+}
+
+fn failed(global: &Global, error: &Diagnostic) -> Verdict {
+    global.report_fatal(error);
+    Verdict::Failed
+}
+
+fn describe(global: &Global, goal: &Goal, tuning: &Tuning) {
+    let Goal { max_angle, max_miss, height_ratio, .. } = goal;
+    let name = printable(&goal.material);
+    global.say(format!(
+        "{name} at height_ratio {}, up to {max_angle}°, with a miss rate of at most {max_miss}\n",
+        figure(*height_ratio)
+    ));
+    global.say(format!("  {:<34}{:>10}{:>9}{:>14}", "setting", "miss rate", "fetches", "GPU ms/Mpx"));
+    for trial in &tuning.trials {
+        let chosen = tuning.answer.as_ref().is_some_and(|answer| answer.trial.setting == trial.setting);
+        let time = trial.gpu_ms_per_megapixel.map_or("no timer".into(), figure);
+        let (mark, verdict) =
+            (if chosen { '>' } else { ' ' }, if trial.meets_budget { "  meets it" } else { "" });
+        let setting = trial.setting.to_string();
+        global.say(format!(
+            "{mark} {setting:<34}{:>10.4}{:>9.1}{time:>14}{verdict}",
+            trial.miss_rate, trial.fetches
+        ));
+    }
+
+    global.say("\nDepth lost by design, which no step count cures:");
+    for lost in &tuning.depth_lost {
+        global.say(format!("  {}: {:.0}% at {max_angle}°", lost.technique, 100.0 * lost.share));
+    }
+    if let Some(answer) = &tuning.answer {
+        global.say(format!("\nThe cheapest that meets the budget is {}:", answer.trial.setting));
+        answer
+            .parameters
+            .iter()
+            .for_each(|parameter| global.say(format!("  {}: {}", parameter.name, parameter.value)));
+    }
+    if let Some(fallback) = &tuning.fallback {
+        global.say(format!(
+            "\nNo setting meets the budget. The most accurate, {}, would meet it\n  up to {}°, or\n  with height_ratio {}",
+            fallback.setting, fallback.max_angle, fallback.height_ratio
+        ));
+    }
 }

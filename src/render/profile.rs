@@ -159,14 +159,11 @@ pub struct Effective {
     pub reference_plane: f64,
     pub min_steps: u32,
     pub max_steps: u32,
+    pub guard: Guard,
 }
 
 pub fn effective(surface: &Surface, material_height_ratio: f64) -> Effective {
-    let Profile { height_ratio, reference_plane, min_steps, max_steps, .. } = Profile::of(surface);
-    Effective {
-        height_ratio: height_ratio.unwrap_or(material_height_ratio),
-        reference_plane,
-        min_steps,
-        max_steps,
-    }
+    let Profile { height_ratio, reference_plane, min_steps, max_steps, guard, .. } = Profile::of(surface);
+    let height_ratio = height_ratio.unwrap_or(material_height_ratio);
+    Effective { height_ratio, reference_plane, min_steps, max_steps, guard }
 }

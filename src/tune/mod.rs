@@ -1,1 +1,106 @@
 //! The search for an engine's cheapest setting within an error budget.
+
+mod engine;
+mod search;
+mod trial;
+
+pub use engine::{Setting, Shaders};
+use serde::Serialize;
+use trial::Bench;
+pub use trial::Goal;
+
+use crate::diagnostic::Result;
+use crate::render::{Inputs, Renderer};
+use crate::scenario::scene::Technique;
+
+/// One setting, measured over every view.
+#[derive(Clone, Debug, Serialize)]
+pub struct Trial {
+    #[serde(flatten)]
+    pub setting: Setting,
+    /// The worst of any view, against an exact trace of the engine's own ray.
+    pub miss_rate: f64,
+    /// The mean of all views.
+    pub fetches: f64,
+    pub gpu_ms_per_megapixel: Option<f64>,
+    pub meets_budget: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Tuning {
+    /// Cheapest first.
+    pub trials: Vec<Trial>,
+    /// The cheapest trial that meets the budget.
+    pub answer: Option<Answer>,
+    /// Where there is no answer.
+    pub fallback: Option<Fallback>,
+    /// For each technique, the share of the depth that it loses by design at the largest angle.
+    pub depth_lost: Vec<DepthLost>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Answer {
+    #[serde(flatten)]
+    pub trial: Trial,
+    /// What to enter in the engine, under its own names and units.
+    pub parameters: Vec<Parameter>,
+    /// A scenario file that checks the answer against the budget.
+    pub scenario: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Parameter {
+    pub name: &'static str,
+    pub value: String,
+}
+
+/// What the most accurate setting would need in order to meet the budget: either is enough.
+#[derive(Debug, Serialize)]
+pub struct Fallback {
+    #[serde(flatten)]
+    pub setting: Setting,
+    pub max_angle: f64,
+    pub height_ratio: f64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct DepthLost {
+    pub technique: Technique,
+    pub share: f64,
+}
+
+pub fn tune(renderer: &mut Renderer, inputs: &Inputs<'_>, goal: &Goal, shaders: &Shaders) -> Result<Tuning> {
+    let mut bench = Bench { renderer, inputs };
+    let (mut trials, mut depth_lost) = (Vec::new(), Vec::new());
+    for &technique in shaders.techniques() {
+        let ladder = engine::ladder(technique);
+        trials.extend(search::climb(&ladder, |steps| bench.trial(goal, Setting::new(technique, steps)))?);
+        depth_lost.push(DepthLost { technique, share: bench.depth_lost(goal, technique)? });
+    }
+    trials.sort_by(|a, b| a.fetches.total_cmp(&b.fetches));
+    bench.time(goal, &mut trials)?;
+
+    let answer = trials.iter().find(|trial| trial.meets_budget).map(|trial| Answer {
+        trial: trial.clone(),
+        parameters: trial.setting.parameters(goal.height_ratio, goal.tile_size),
+        scenario: goal.scenario(trial.setting),
+    });
+    let best = trials.iter().min_by(|a, b| a.miss_rate.total_cmp(&b.miss_rate)).filter(|_| answer.is_none());
+    let fallback = best.map(|best| fallback(&mut bench, goal, best.setting)).transpose()?;
+    Ok(Tuning { trials, answer, fallback, depth_lost })
+}
+
+/// Head-on, or with no depth, every technique is exact, so both searches end somewhere.
+fn fallback(bench: &mut Bench<'_>, goal: &Goal, setting: Setting) -> Result<Fallback> {
+    /// The ratio is found to this share of the one asked for.
+    const RATIO_STEPS: u32 = 100;
+    let ratio =
+        |step: u32| (goal.height_ratio * f64::from(step) / f64::from(RATIO_STEPS) * 1e6).round() / 1e6;
+    let mut meets = |goal: Goal| Ok(bench.trial(&goal, setting)?.meets_budget);
+    let degrees = search::last_true(goal.max_angle.ceil() as u32, |degrees| {
+        meets(Goal { max_angle: degrees.into(), ..goal.clone() })
+    })?;
+    let step =
+        search::last_true(RATIO_STEPS, |step| meets(Goal { height_ratio: ratio(step), ..goal.clone() }))?;
+    Ok(Fallback { setting, max_angle: degrees.into(), height_ratio: ratio(step) })
+}

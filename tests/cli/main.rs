@@ -8,4 +8,5 @@ mod pitfalls;
 mod project;
 mod sandbox;
 mod snapshots;
+mod tune;
 mod watch;

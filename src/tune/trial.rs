@@ -1,0 +1,156 @@
+//! The views in which a setting is tried, and what is measured in them.
+
+use super::{Setting, Trial};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::render::{Frame, Inputs, Renderer, Wants};
+use crate::scenario::scene::{Camera, Guard, Reference, ReferenceRay, Surface, Technique};
+use crate::scenario::{Metric, Scene};
+
+/// Each view's share of the largest angle, and its azimuth. Along the axes and between them, since patterns
+/// such as brick are worst in one direction; and two steeper views, which get fewer steps.
+const VIEWS: [(f64, f64); 8] = [
+    (1.0, 0.0),
+    (1.0, 40.0),
+    (1.0, 90.0),
+    (1.0, 180.0),
+    (1.0, 230.0),
+    (1.0, 270.0),
+    (0.7, 125.0),
+    (0.7, 305.0),
+];
+/// Rows enough to sample the whole tile, however foreshortened.
+const LEAST_ROWS: u32 = 64;
+
+#[derive(Clone, Debug)]
+pub struct Goal {
+    pub material: String,
+    /// Degrees.
+    pub max_angle: f64,
+    pub max_miss: f64,
+    pub height_ratio: f64,
+    /// Metres.
+    pub tile_size: f64,
+    /// The pixels across one tile.
+    pub pixels: u32,
+}
+
+impl Goal {
+    /// One tile, seen orthographically, so that every pixel has the same angle.
+    fn scenes(&self, setting: Setting) -> [Scene; VIEWS.len()] {
+        VIEWS.map(|(share, azimuth)| {
+            let angle = (self.max_angle * share * 1000.0).round() / 1000.0;
+            let rows = (f64::from(self.pixels) * angle.to_radians().cos()) as u32;
+            Scene {
+                material: self.material.clone(),
+                size: [self.pixels, rows.max(LEAST_ROWS)],
+                camera: Camera { angle, azimuth, orthographic: Some(1.0), ..Camera::default() },
+                surface: Surface {
+                    technique: setting.technique,
+                    height_ratio: Some(self.height_ratio),
+                    min_steps: Some(setting.min_steps),
+                    max_steps: Some(setting.max_steps),
+                    mips: Some(false),
+                    ..Surface::default()
+                },
+                reference: Reference { ray: ReferenceRay::Technique, ..Reference::default() },
+                ..Scene::default()
+            }
+        })
+    }
+
+    /// The same views as a scenario file, with the budget as its expectation.
+    pub fn scenario(&self, setting: Setting) -> String {
+        let Self { max_angle, max_miss, height_ratio, .. } = self;
+        let Setting { technique, min_steps, max_steps } = setting;
+        let material = toml::Value::from(self.material.as_str());
+        let mut text = format!(
+            "description = \"{setting}, up to {max_angle} degrees\"\nmaterial = {material}\nsnapshot = false\n\n\
+             [camera]\northographic = 1.0\n\n\
+             [surface]\ntechnique = \"{technique}\"\nheight_ratio = {height_ratio:?}\n\
+             min_steps = {min_steps}\nmax_steps = {max_steps}\nmips = false\n\n\
+             [reference]\nray = \"technique\"\n\n\
+             [[expect]]\nmetric = \"miss_rate\"\nmax = {max_miss:?}\n"
+        );
+        for Scene { size, camera: Camera { angle, azimuth, .. }, .. } in self.scenes(setting) {
+            text += &format!(
+                "\n[cases.azimuth-{azimuth}]\nsize = {size:?}\ncamera = {{ angle = {angle}, azimuth = {azimuth} }}\n"
+            );
+        }
+        text
+    }
+}
+
+pub struct Bench<'a> {
+    pub renderer: &'a mut Renderer,
+    pub inputs: &'a Inputs<'a>,
+}
+
+impl Bench<'_> {
+    fn render(&mut self, scenes: &[Scene], wants: Wants) -> Result<Vec<Frame>> {
+        let pending = scenes.iter().map(|scene| self.renderer.submit(self.inputs, scene, wants));
+        pending
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .map(|pending| self.renderer.finish(pending))
+            .collect()
+    }
+
+    pub fn trial(&mut self, goal: &Goal, setting: Setting) -> Result<Trial> {
+        let frames = self.render(&goal.scenes(setting), Wants::default())?;
+        let each = |metric: Metric| {
+            let values: Option<Vec<f64>> =
+                frames.iter().map(|frame| frame.metrics.get(&metric).copied()).collect();
+            values.ok_or_else(|| {
+                Diagnostic::new("the material covers no pixel at this angle").with_help("lower --max-angle")
+            })
+        };
+        let miss_rate = each(Metric::MissRate)?.into_iter().fold(0.0, f64::max);
+        let fetches = each(Metric::Samples)?.iter().sum::<f64>() / frames.len() as f64;
+        Ok(Trial {
+            setting,
+            miss_rate,
+            fetches,
+            gpu_ms_per_megapixel: None,
+            meets_budget: miss_rate <= goal.max_miss,
+        })
+    }
+
+    /// Measured on the shader itself: a one-fetch shift along the technique's ray, over that along the true one.
+    pub fn depth_lost(&mut self, goal: &Goal, technique: Technique) -> Result<f64> {
+        let [own, ..] = goal.scenes(Setting::new(technique, 1));
+        let guard = crate::render::effective(&own.surface, goal.height_ratio).guard;
+        // Under a reference plane of 0 or of 1, some of any map shifts.
+        let along = |guard, plane| Scene {
+            size: [32, 32],
+            surface: Surface {
+                technique: Technique::Offset,
+                guard: Some(guard),
+                reference_plane: Some(plane),
+                ..own.surface.clone()
+            },
+            ..own.clone()
+        };
+        let scenes = [along(guard, 0.0), along(guard, 1.0), along(Guard::None, 0.0), along(Guard::None, 1.0)];
+        let frames = self.render(&scenes, Wants { hits: true, ..Wants::default() })?;
+        let shift = |frames: &[Frame]| -> f64 {
+            let hits = frames.iter().flat_map(|frame| &frame.hits).flat_map(|hits| &hits.texels);
+            hits.map(|[u, v, su, sv]| f64::from((su - u).hypot(sv - v)))
+                .filter(|shift| shift.is_finite())
+                .sum()
+        };
+        let (kept, whole) = (shift(&frames[..2]), shift(&frames[2..]));
+        Ok(if whole > 0.0 { 1.0 - kept / whole } else { 0.0 })
+    }
+
+    /// Adds each trial's time in the first view.
+    pub fn time(&mut self, goal: &Goal, trials: &mut [Trial]) -> Result<()> {
+        let scenes: Vec<_> =
+            trials.iter().filter_map(|trial| goal.scenes(trial.setting).into_iter().next()).collect();
+        let times = self.renderer.time(self.inputs, &scenes)?;
+        for ((trial, scene), time) in trials.iter_mut().zip(&scenes).zip(times.into_iter().flatten()) {
+            let megapixels = f64::from(scene.size[0] * scene.size[1]) / 1e6;
+            trial.gpu_ms_per_megapixel = Some(1000.0 * time.as_secs_f64() / megapixels);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! `relievo tune`.
+
+use serde_json::Value;
+
+use crate::sandbox::Sandbox;
+
+/// Thin walls on a low floor, which a coarse march steps through.
+fn walls() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write_height("assets/walls_height.png", [64, 64], |x, y| {
+        if x % 16 < 3 || y % 16 < 3 { 0.95 } else { 0.1 }
+    });
+    sandbox
+}
+
+fn tune(sandbox: &Sandbox, options: &str, code: i32) -> Value {
+    let args: Vec<_> = "tune walls --pixels 64 --json".split(' ').chain(options.split(' ')).collect();
+    sandbox.run(&args).exits(code).json()
+}
+
+#[test]
+fn the_answer_meets_the_budget_and_the_next_cheaper_setting_does_not() {
+    let sandbox = walls();
+    let tuning =
+        tune(&sandbox, "--engine unreal --max-angle 75 --max-miss 0.02 --save scenarios/tuned.toml", 0);
+    sandbox.run(&["test"]).exits(0);
+
+    let (answer, trials) = (&tuning["answer"], tuning["trials"].as_array().unwrap());
+    let place = trials.iter().position(|trial| trial["meets_budget"] == true).unwrap();
+    let cheaper = &trials[place - 1];
+    assert_eq!(
+        (&answer["technique"], &answer["max_steps"]),
+        (&"unreal-pom".into(), &trials[place]["max_steps"])
+    );
+    assert_eq!(cheaper["max_steps"], answer["max_steps"].as_u64().unwrap() - 1);
+    assert!(trials.iter().all(|trial| trial["gpu_ms_per_megapixel"].as_f64().unwrap() > 0.0));
+
+    let mut scenario = String::from_utf8(sandbox.read("scenarios/tuned.toml")).unwrap();
+    for key in ["min_steps", "max_steps"] {
+        scenario =
+            scenario.replace(&format!("{key} = {}", answer[key]), &format!("{key} = {}", cheaper[key]));
+    }
+    sandbox.write("scenarios/tuned.toml", scenario);
+    sandbox.run(&["test"]).exits(1).says("miss_rate");
+    sandbox
+        .run(&["tune", "walls", "--engine", "bevy", "--save", "scenarios/tuned.toml"])
+        .exits(2)
+        .says("exists already");
+}
+
+#[test]
+fn depth_that_an_engine_loses_by_design_is_reported_apart() {
+    let sandbox = walls();
+    // Godot keeps cos θ of the depth, and Unity's standard shader cos θ / (cos θ + 0.42).
+    for (engine, lost) in [("godot-deep", 0.5), ("unity-standard", 0.42 / 0.92), ("unreal-pom", 0.0)] {
+        let tuning = tune(&sandbox, &format!("--engine {engine} --max-angle 60 --max-miss 0.5"), 0);
+        assert!((tuning["depth_lost"][0]["share"].as_f64().unwrap() - lost).abs() < 1e-3, "{tuning}");
+    }
+    let strict = tune(&sandbox, "--engine godot --max-angle 60 --max-miss 0.05", 0);
+    assert_eq!(
+        strict["answer"]["parameters"][0],
+        serde_json::json!({ "name": "heightmap_scale", "value": "5" })
+    );
+}
+
+#[test]
+fn where_nothing_will_do_it_gives_an_angle_and_a_ratio_that_would() {
+    let sandbox = walls();
+    let tuning = tune(&sandbox, "--engine unreal-bump-offset --max-angle 70 --max-miss 0.01", 1);
+    assert!(tuning["answer"].is_null());
+    let (angle, ratio) =
+        (tuning["fallback"]["max_angle"].as_f64().unwrap(), &tuning["fallback"]["height_ratio"]);
+    assert!(angle > 0.0 && ratio.as_f64().unwrap() > 0.0);
+    let again = |options: String, code| {
+        tune(&sandbox, &format!("--engine unreal-bump-offset --max-miss 0.01 {options}"), code)
+    };
+    again(format!("--max-angle {angle}"), 0);
+    again(format!("--max-angle {}", angle + 1.0), 1);
+    again(format!("--max-angle 70 --height-ratio {ratio}"), 0);
+}
+
+#[test]
+fn bad_requests_are_refused() {
+    let sandbox = walls();
+    sandbox.run(&["tune", "wals", "--engine", "godot"]).exits(2).says("walls");
+    sandbox.run(&["tune", "walls", "--engine", "source"]).exits(2).says("unity-hdrp");
+    sandbox.run(&["tune", "walls", "--engine", "godot", "--max-miss", "5"]).exits(2).says("from 0 to 1");
+    sandbox
+        .run(&["tune", "walls", "--engine", "godot", "--adapter", "abacus"])
+        .exits(2)
+        .says("no adapter matches");
+    sandbox.write("assets/walls_height.png", "");
+    sandbox.run(&["tune", "walls", "--engine", "godot"]).exits(1).says("walls_height.png");
+}
