@@ -32,9 +32,9 @@ pub enum Metric {
     MissedShadow,
     /// How far a surface point's texture slides over small camera moves, in texels or pixel footprints.
     Swim,
-    /// Mean difference between the two shaded pictures, from 0 to 1.
+    /// Mean difference between the two pictures, from 0 to 1.
     ColorError,
-    /// How much more the height steps across a tile border than beside it, as a share of the relief.
+    /// How much more the height steps across a tile border than anywhere inside, as a share of the relief.
     SeamStep,
     /// The widest crack that displacement opens in a mesh, in world units.
     Gap,

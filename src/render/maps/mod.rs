@@ -111,8 +111,12 @@ impl Maps {
                 Step::Misread(height, misreading) => misread(&parent(height)?.texture, *misreading),
                 Step::Pyramid(height, wrap) => {
                     let heights = parent(height)?.finest();
-                    seams = pyramid::seam_steps(&heights);
-                    upload::float_chain(pyramid::maximum_pyramid(&heights, *wrap))
+                    let levels;
+                    (levels, seams) = rayon::join(
+                        || pyramid::maximum_pyramid(&heights, *wrap),
+                        || pyramid::seam_steps(&heights),
+                    );
+                    upload::float_chain(levels)
                 }
             };
             let (mut texture, dropped) = upload::fit_adapter(gpu, texture)?;

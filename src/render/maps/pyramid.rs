@@ -40,15 +40,27 @@ fn coarser(level: &Plane<f32>) -> Option<Plane<f32>> {
     })
 }
 
-/// Along u and v: by how much the mean step across the wrap exceeds the larger mean step beside it.
+/// Along u and v: by how much the mean step across the wrap exceeds that between any two neighbouring columns
+/// or rows inside. A pattern whose hard edges also fall on the border therefore has no seam.
 pub fn seam_steps(heights: &Plane<f32>) -> [f32; 2] {
-    let excess = |length: usize, height: &dyn Fn(usize, isize) -> f32| {
-        let step = |at: isize| (0..length).map(|i| (height(i, at) - height(i, at - 1)).abs()).sum::<f32>();
-        ((step(0) - step(1).max(step(-1))) / length as f32).max(0.0)
+    let (width, height) = (heights.width, heights.height);
+    // Each sum is of the steps from the column or row before, so the first is the one across the wrap.
+    let (mut by_column, mut by_row) = (vec![0.0; width], Vec::with_capacity(height));
+    for y in 0..height {
+        let (row, above) = (heights.row(y), heights.row((y + height - 1) % height));
+        by_column[0] += (row[0] - row[width - 1]).abs();
+        for ((sum, right), left) in by_column[1..].iter_mut().zip(&row[1..]).zip(row) {
+            *sum += (right - left).abs();
+        }
+        // Eight running sums, so that the loop vectorises.
+        let mut sums = [0.0; 8];
+        for (row, above) in row.chunks(8).zip(above.chunks(8)) {
+            sums.iter_mut().zip(row.iter().zip(above)).for_each(|(sum, (a, b))| *sum += (a - b).abs());
+        }
+        by_row.push(sums.iter().sum());
+    }
+    let excess = |sums: &[f32], count: usize| {
+        (sums[0] - sums[1..].iter().copied().fold(0.0, f32::max)).max(0.0) / count as f32
     };
-    let wrapped = |x, y| heights.continued(x, y, [Wrap::Repeat; 2]);
-    [
-        excess(heights.height, &|y, x| wrapped(x, y as isize)),
-        excess(heights.width, &|x, y| wrapped(x as isize, y)),
-    ]
+    [excess(&by_column, height), excess(&by_row, width)]
 }

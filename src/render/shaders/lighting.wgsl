@@ -5,8 +5,9 @@ const PI: f32 = 3.14159265;
 const DIELECTRIC_F0: f32 = 0.04;
 // Smoother highlights are smaller than a pixel, and would flicker.
 const MIN_ROUGHNESS: f32 = 0.1;
-// World units. It covers float noise, so that a bias of 0 gives the same picture on every GPU.
-const SHADOW_NOISE: f32 = 5e-5;
+// World units. The depth test fades over this much to each side of its limit, so that float noise, which
+// differs between GPUs, cannot flip it. It is also the least bias.
+const SHADOW_EDGE: f32 = 2.5e-4;
 
 // Walter et al. 2007.
 fn d_ggx(n_dot_h: f32, alpha: f32) -> f32 {
@@ -67,7 +68,8 @@ fn shadow_map_visibility(position: vec3f, face_normal: vec3f, clearance: f32) ->
         let own = textureLoad(shadow_owner, at, 0).r == surface.id;
         let receiver = seen.z + dot(depth_slope, centre - texel) - select(0.0, clearance, own);
         let weight = 1.0 - abs(centre - texel);
-        visibility += weight.x * weight.y * f32(receiver - stage.shadow_bias - SHADOW_NOISE <= caster);
+        let margin = caster + max(stage.shadow_bias, SHADOW_EDGE) - receiver;
+        visibility += weight.x * weight.y * saturate(0.5 + 0.5 * margin / SHADOW_EDGE);
     }
     return visibility;
 }

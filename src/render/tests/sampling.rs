@@ -129,6 +129,9 @@ fn a_seam_is_measured_only_where_the_map_repeats() {
     let lab = Lab::new([11, 11], |uv| (uv.x * 11.0 - 0.5) / 20.0);
     lab.render("").assert_metric(Metric::SeamStep, 0.45, 1e-4);
     lab.render("surface.wrap = 'clamp'").assert_metric(Metric::SeamStep, 0.0, 0.0);
+    Lab::new([11, 11], |uv| uv.y * 0.55).render("").assert_metric(Metric::SeamStep, 0.45, 1e-4);
+    let stripes = Lab::new([16, 16], |uv| f32::from(uv.x < 0.5));
+    stripes.render("").assert_metric(Metric::SeamStep, 0.0, 0.0);
 }
 
 #[test]

@@ -30,7 +30,7 @@ pub struct Scene {
     /// The picture's width and height, in pixels.
     #[schemars(inner(range(min = 1, max = 4096)))]
     pub size: [u32; 2],
-    /// What the picture shows. Metrics do not depend on it.
+    /// What the picture shows. Of the metrics, only `color_error` depends on it.
     pub view: View,
     /// sRGB, from 0 to 1.
     #[schemars(inner(range(min = 0.0, max = 1.0)))]
