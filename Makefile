@@ -1,0 +1,64 @@
+# `make run` and `make test` need only Rust. The other targets install the Debian packages that they need.
+
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+RELEASE := $(TARGET)/release/relievo
+DEBUG := $(TARGET)/debug/relievo
+# The system's Python, which sees the system's packages.
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+# Real materials and public test images, which are not part of this repository.
+CORPUS ?= ../shared
+
+.PHONY: run test check nightly gallery bench test-corpus test-report test-farm test-bevy test-install release debug
+
+# The TUI on the sample project. With no terminal: one bake and test.
+run: release
+	@if [ -t 0 ] && [ -t 1 ]; then $(RELEASE) watch; else $(RELEASE) test; fi
+
+test: debug
+	cargo test --locked
+
+check:
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+
+nightly: release
+	$(RELEASE) nightly
+
+gallery: debug
+	$(PYTHON) docs/gallery.py $(DEBUG)
+
+bench: release
+	@sh .ci/install libvips-tools time
+	cargo bench --locked --bench bake --bench scaling --bench render --bench latency
+
+test-corpus: debug
+	@sh .ci/install python3-numpy python3-pil
+	$(PYTHON) tests/corpus/bake.py $(DEBUG) $(CORPUS)
+	$(PYTHON) tests/corpus/lint.py $(DEBUG) $(CORPUS)
+	$(PYTHON) tests/corpus/scenarios.py $(DEBUG) $(CORPUS)
+
+# The HTML report, in headless Chromium.
+test-report: debug
+	@sh .ci/install chromium chromium-driver python3-selenium python3-pil
+	$(PYTHON) tests/report/check.py $(DEBUG)
+
+# A real Slurm cluster in a network namespace of its own. Needs root.
+test-farm: debug
+	@sh .ci/install slurm-wlm munge iproute2 procps
+	tests/farm/run.sh $(DEBUG)
+
+# The Bevy export, through Bevy's own loader.
+test-bevy: debug
+	tests/bevy/run.sh $(DEBUG)
+
+# `cargo install`, from the packaged crate and from git.
+test-install: debug
+	tests/install/run.sh
+
+release:
+	cargo build --locked --release
+	@sh .ci/install-driver $(RELEASE)
+
+debug:
+	cargo build --locked
+	@sh .ci/install-driver $(DEBUG)

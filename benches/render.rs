@@ -1,0 +1,67 @@
+//! Times whole runs of `relievo test`: the sample project, and 1,000 cases that share no reference.
+//!
+//! `cargo bench --bench render [-- BINARY]`, from the repository's root. BINARY defaults to the one built with
+//! it. The targets are for a GPU; a software adapter gets a twentieth of the cases and no verdict.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+const RUNS: usize = 5;
+
+fn main() {
+    let binary = std::env::args().skip(1).find(|argument| argument != "--bench");
+    let binary = dunce::canonicalize(binary.as_deref().unwrap_or(env!("CARGO_BIN_EXE_relievo")))
+        .expect("a relievo binary");
+    let run = |project: &Path, args: &[&str]| {
+        let start = Instant::now();
+        let output = Command::new(&binary).current_dir(project).args(args).output().expect("relievo runs");
+        (start.elapsed().as_secs_f64(), output)
+    };
+    let median = |project: &Path, runs: usize| {
+        let timed = (0..runs).map(|_| run(project, &["test"]));
+        let mut seconds: Vec<_> = timed
+            .inspect(|(_, output)| assert!(output.status.success(), "{output:?}"))
+            .map(|run| run.0)
+            .collect();
+        seconds.sort_by(f64::total_cmp);
+        seconds[runs / 2]
+    };
+
+    let sample = Path::new(".");
+    run(sample, &["bake"]);
+    let (first, output) = run(sample, &["test", "--json"]);
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).expect("a JSON report");
+    let adapter = report["adapter"].as_str().expect("an adapter");
+    let software = ["llvmpipe", "Basic Render"].iter().any(|name| adapter.contains(name));
+    let (runs, azimuths) = if software { (1, 2) } else { (RUNS, 40) };
+    let show = |what: &str, seconds: f64, target: f64| {
+        let verdict = if seconds <= target { "met" } else { "MISSED" };
+        let verdict = if software { String::new() } else { format!("   at most {target}: {verdict}") };
+        println!("{what:<44}{seconds:>7.2} s{verdict}");
+    };
+    println!("{adapter}");
+    show("the sample, first run", first, 2.0);
+    show("the sample, shaders cached by the driver", median(sample, runs), 2.0);
+
+    let project = tempfile::tempdir().expect("a temporary folder");
+    let project = project.path();
+    run(project, &["init"]);
+    fs::remove_dir_all(project.join("scenarios"))
+        .and_then(|()| fs::create_dir(project.join("scenarios")))
+        .expect("init's scenarios");
+    let angles: Vec<_> = (0..25).map(|step| 8 + 3 * step).collect();
+    let azimuths: Vec<_> = (0..azimuths).map(|step| 9 * step).collect();
+    let scenario = format!(
+        "material = 'brick'\nsize = [512, 512]\n[sweep]\n'camera.angle' = {angles:?}\n'camera.azimuth' = {azimuths:?}"
+    );
+    fs::write(project.join("scenarios/sweep.toml"), scenario).expect("a scenario");
+    run(project, &["test"]);
+    run(project, &["accept"]);
+    show(
+        &format!("{} cases at 512², with snapshots", angles.len() * azimuths.len()),
+        median(project, runs),
+        5.0,
+    );
+}
