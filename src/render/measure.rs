@@ -41,7 +41,7 @@ pub fn measure(
         4 * if wants_exact { pixels } else { 1 },
     ]
     .map(|size| gpu.buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC));
-    let survey = gpu.buffer_of(bytes_of(&survey), BufferUsages::UNIFORM);
+    let survey = gpu.buffer_of(bytes_of(&survey), BufferUsages::STORAGE);
     let buffers = [&survey, &tallies, &picture, &exact].map(wgpu::Buffer::as_entire_binding);
     let views = canvases.into_iter().flat_map(|canvas| &canvas.colors).map(BindingResource::TextureView);
 

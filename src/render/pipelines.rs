@@ -70,7 +70,6 @@ impl Pipelines {
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let uniform = buffer(BufferBindingType::Uniform);
         let [input, output] = [true, false].map(|read_only| buffer(BufferBindingType::Storage { read_only }));
         let [filtered, floats] =
             [true, false].map(|filterable| texture(TextureSampleType::Float { filterable }));
@@ -83,10 +82,10 @@ impl Pipelines {
             gpu.device
                 .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
         };
-        let surface = [&[uniform, input, input, sampler, filtered][..], &[floats; Slot::COUNT]].concat();
-        let measure = [uniform, output, output, output, floats, floats, words, floats, floats, words];
+        let surface = [&[input, input, input, sampler, filtered][..], &[floats; Slot::COUNT]].concat();
+        let measure = [input, output, output, output, floats, floats, words, floats, floats, words];
         Self {
-            stage_layout: layout(wgpu::ShaderStages::VERTEX_FRAGMENT, &[uniform, floats, words]),
+            stage_layout: layout(wgpu::ShaderStages::VERTEX_FRAGMENT, &[input, floats, words]),
             surface_layout: layout(wgpu::ShaderStages::VERTEX_FRAGMENT, &surface),
             measure_layout: layout(wgpu::ShaderStages::COMPUTE, &measure),
             modules: Memo(Mutex::default()),

@@ -10,8 +10,8 @@ fn height_scale() -> vec2f {
     return surface.height.scale * surface.entry.xy;
 }
 
-fn anchor_height(site: Site) {
-    let tile_uv = site.uv * surface.height.scale + surface.height.offset;
+fn anchor_height(uv: vec2f) {
+    let tile_uv = uv * surface.height.scale + surface.height.offset;
     height_origin = (tile_uv - floor(tile_uv) * surface.albedo.repeats) * surface.entry.xy + surface.entry.zw;
 }
 

@@ -16,6 +16,23 @@ struct Cast {
     @builtin(frag_depth) depth: f32,
 }
 
+fn trace_from(uv: vec2f, footprint: Footprint, ray: Ray) -> Hit {
+    anchor_height(uv);
+    choose_height_level(footprint);
+    return trace(ray);
+}
+
+// The differences of the shifted UV within the pixel's 2×2 quad, which is what `dpdx` and `dpdy` would give.
+// The neighbours are marched here, because GPUs differ in what a quad's pixels off the triangle compute.
+fn shifted_footprint(site: Site, ray: Ray) -> Footprint {
+    let towards = 1.0 - 2.0 * vec2f(vec2u(site.pixel) & vec2u(1u));
+    var starts = array(vec2f(0.0), towards.x * site.footprint.dx, towards.y * site.footprint.dy);
+    for (var index = 0; index < 3; index++) {
+        starts[index] += offset_at(ray, trace_from(site.uv + starts[index], site.footprint, ray).height);
+    }
+    return Footprint(starts[1] - starts[0], starts[2] - starts[0]);
+}
+
 fn biased_depth(site: Site, position: vec3f) -> f32 {
     let lens = stage.lens;
     let slope = abs(lens.forward * mat2x3f(site.position_dx, site.position_dy)) / (lens.far - lens.near);
@@ -44,16 +61,8 @@ fn paint(corner: Corner) -> Painted {
     var site = locate(corner);
     let sides = footprint_sides(site.footprint, surface.texels_per_uv);
     let ray = aim(site, distance_fade(site));
-    anchor_height(site);
-    choose_height_level(site.footprint);
-    var hit = trace(ray);
-    if SHIFTED_MIPS {
-        // Derivatives inside a march are undefined, so this takes them once, from a first march's result.
-        let shifted = site.uv + offset_at(ray, hit.height);
-        site.footprint = Footprint(dpdxFine(shifted), dpdyFine(shifted));
-        choose_height_level(site.footprint);
-        hit = trace(ray);
-    }
+    if SHIFTED_MIPS { site.footprint = shifted_footprint(site, ray); }
+    let hit = trace_from(site.uv, site.footprint, ray);
     let offset = offset_at(ray, hit.height);
 
     var skin = read_maps(site, offset);
@@ -92,9 +101,7 @@ fn paint(corner: Corner) -> Painted {
 fn cast_shadow(corner: Corner) -> Cast {
     let site = locate(corner);
     let ray = aim(site, 1.0);
-    anchor_height(site);
-    choose_height_level(site.footprint);
-    let hit = trace(ray);
+    let hit = trace_from(site.uv, site.footprint, ray);
     if RARE_MAPS && surface.alpha_clip > 0.0 {
         // A translucent surface casts where it is more opaque than not.
         let limit = select(surface.alpha_clip, 0.5, surface.alpha_clip <= LEAST_OPACITY);
