@@ -1,0 +1,93 @@
+"""Checks `relievo lint` against the corpus table: lint.py BINARY SHARED_DIR"""
+
+import csv
+import hashlib
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+Report = dict[str, Any]
+
+
+def lint(binary: str, project: Path, *options: str) -> Report:
+    run = subprocess.run([binary, "-C", project, "lint", "--json", *options], capture_output=True, check=True)
+    return json.loads(run.stdout)
+
+
+def warnings(report: Report) -> set[str]:
+    return {finding["rule"] for finding in report["findings"] if finding["severity"] != "note"}
+
+
+def expected_warnings(row: dict[str, str]) -> set[str]:
+    declared = "directx" if "DX" in row["normal"] else "opengl"
+    rules = {
+        "inverted-height": row["white"] == "deep",
+        "green-flipped": row["green"] not in (declared, "swapped"),
+        "swapped-channels": row["green"] == "swapped",
+        "seam": row["seam"] == "yes",
+        "srgb-encoded": row["encoded"] == "srgb",
+    }
+    return {rule for rule, applies in rules.items() if applies}
+
+
+def faults(row: dict[str, str], report: Report, fixed: Report) -> list[str]:
+    found = []
+    if report["height"] != f"{row['set']}/{row['height']}":
+        found.append(f"took {report['height']} as the height")
+    if abs(report["stats"]["mean"] - float(row["mean"])) > 0.001:
+        found.append(f"mean {report['stats']['mean']:.4f}, not {row['mean']}")
+    if warnings(report) != expected_warnings(row):
+        found.append(f"warns of {sorted(warnings(report))}, not {sorted(expected_warnings(row))}")
+    if row["implied_ratio"] != "-":
+        ratio = float(row["implied_ratio"])
+        # The table has three decimals, and its maps were reduced with another filter.
+        if abs((report["implied_ratio"] or 0) - ratio) > 0.0005 + 0.15 * ratio:
+            found.append(f"implies a ratio of {report['implied_ratio']}, not {ratio}")
+    if left := warnings(fixed) - {"seam", "swapped-channels"}:
+        found.append(f"--fix leaves {sorted(left)}")
+    return found
+
+
+def digests(folder: Path) -> dict[Path, bytes]:
+    return {path: hashlib.sha256(path.read_bytes()).digest() for path in folder.rglob("*") if path.is_file()}
+
+
+def main(binary: str, shared: Path) -> int:
+    with open(shared / "corpus/materials.tsv", newline="") as table:
+        rows = list(csv.DictReader(table, delimiter="\t"))
+    with tempfile.TemporaryDirectory() as folder:
+        project = Path(folder)
+        assets = project / "assets"
+        for row in rows:
+            (assets / row["set"]).mkdir(parents=True)
+            for source in (shared / "corpus/materials" / row["set"]).iterdir():
+                shutil.copyfile(source, assets / row["set"] / source.name)
+        images = digests(assets)
+        for row in rows:
+            if row["channel"] != "-":
+                settings = f'height = "{row["height"]}"\nchannel = "{row["channel"]}"\n'
+                (assets / row["set"] / "packed.material.toml").write_text(settings)
+        before, after = lint(binary, project), lint(binary, project, "--fix")
+        problems = [f"fits no material: {name}" for name in before["unmatched"]]
+        if len(before["materials"]) != len(rows):
+            problems.append(f"{len(before['materials'])} materials in {len(rows)} sets")
+        by_set = {
+            report["name"].split("/")[0]: (report, fixed)
+            for report, fixed in zip(before["materials"], after["materials"], strict=True)
+        }
+        problems += [f"{row['set']}: {fault}" for row in rows for fault in faults(row, *by_set[row["set"]])]
+        files = digests(assets)
+        if lint(binary, project, "--fix")["fixed"] or digests(assets) != files:
+            problems.append("a second --fix changed something")
+        if not images.items() <= files.items():
+            problems.append("--fix changed an image")
+    print(*problems, f"lint: {len(rows)} materials, {len(problems)} faults", sep="\n")
+    return 1 if problems else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1], Path(sys.argv[2])))
