@@ -74,13 +74,19 @@ pub fn explain(message: &str) -> Diagnostic {
 
 /// What to do about the slips that the parser's own message does not explain.
 fn syntax_help(message: &str, line: &str) -> Option<&'static str> {
-    if line.contains(['“', '”', '‘', '’']) {
+    let code = line.split('#').next().unwrap_or(line);
+    let is_about_text = ["escape", "unicode", "string"].iter().any(|word| message.contains(word));
+    let is_odd_space = |c: char| c.is_whitespace() && !c.is_ascii() || matches!(c, '\u{200b}' | '\u{feff}');
+    if line.contains('\r') {
+        Some("its lines end in a carriage return alone; save it with LF or CRLF line endings")
+    } else if code.contains(['“', '”', '‘', '’']) {
         Some("replace the curly quotes with straight ones")
-    } else if line.contains('\\')
-        && (message.contains("escape") || message.contains("unicode") || message.contains("string"))
-        && !message.contains(BACKSLASH_HELP)
-    {
+    } else if code.contains(is_odd_space) {
+        Some("this line holds a no-break or invisible space; type a plain one in its place")
+    } else if code.contains('\\') && is_about_text && !message.contains(BACKSLASH_HELP) {
         Some(BACKSLASH_HELP)
+    } else if !code.contains(['[', '"', '\'']) && code.contains(',') {
+        Some("write decimals with a point, and lists in square brackets")
     } else {
         None
     }

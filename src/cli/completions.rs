@@ -1,11 +1,29 @@
 //! `relievo completions`.
 
-use super::{Global, Verdict};
-use crate::diagnostic::{Diagnostic, Result};
+use clap::CommandFactory;
+use clap_complete::Shell;
 
-#[derive(clap::Args, Default)]
-pub struct Args {}
+use super::{Cli, Global, Verdict};
+use crate::diagnostic::Result;
 
-pub fn run(_: &Global, _: Args) -> Result<Verdict> {
-    Err(Diagnostic::new("`completions` is not built yet"))
+/// Print a script that completes relievo's commands and options in a shell
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  relievo completions bash > ~/.local/share/bash-completion/completions/relievo
+  relievo completions zsh > ~/.zfunc/_relievo
+  relievo completions fish > ~/.config/fish/completions/relievo.fish
+  relievo completions powershell >> $PROFILE")]
+pub struct Args {
+    /// The shell that will run the script
+    shell: Shell,
+}
+
+pub fn run(global: &Global, args: Args) -> Result<Verdict> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "relievo", &mut script);
+    let script = String::from_utf8_lossy(&script);
+    global.say(script.trim_end());
+    global.emit(&serde_json::json!({ "shell": args.shell.to_string(), "script": script }));
+    Ok(Verdict::Passed)
 }

@@ -1,1 +1,144 @@
-//! Textures and settings as each engine reads them.
+//! Textures and settings in the form that each engine reads correctly.
+
+mod encode;
+mod godot;
+mod ledger;
+mod sheet;
+
+use std::path::Path;
+
+pub use ledger::Ledger;
+use serde::Serialize;
+
+use crate::diagnostic::Result;
+use crate::project::{Container, Engine, Material, Role};
+use crate::store::MaterialRecord;
+use crate::texture::HeightFormat;
+use crate::{atomic, bake};
+
+/// Part of every file's key. Raise it with any change that alters an exported byte.
+const VERSION: u32 = 1;
+
+/// One file of a material's export, not yet made.
+pub struct Planned {
+    /// From the export's folder, with `/`.
+    pub path: String,
+    /// Changes whenever the file's bytes would.
+    pub key: String,
+    content: Content,
+}
+
+enum Content {
+    Texture(Map, Form),
+    Text(String),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+enum Map {
+    Height(HeightFormat),
+    /// `1 − h`.
+    Depth(HeightFormat),
+    NormalOpenGl,
+    NormalDirectX,
+    Albedo,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+enum Form {
+    /// Level 0 alone. A height has 16 bits.
+    Png,
+    /// As `Png`, with a height repeated in red, green and blue.
+    PngInEveryChannel,
+    /// The whole mip chain.
+    Chain(Container),
+}
+
+/// The names of a material's textures, without their folder.
+struct Names {
+    height: String,
+    normal: String,
+    albedo: Option<String>,
+}
+
+/// The files that `engine` needs for a baked material. The last is its settings.
+pub fn plan(engine: Engine, material: &Material, record: &MaterialRecord) -> Vec<Planned> {
+    let ktx2 = Form::Chain(Container::Ktx2);
+    let (height, height_form, normal, form) = match engine {
+        Engine::Unreal => (Map::Height(HeightFormat::R16), Form::Png, Map::NormalDirectX, Form::Png),
+        // Its Standard and URP shaders read green, which a one-channel texture leaves at zero.
+        Engine::Unity => (Map::Height(HeightFormat::R16), Form::PngInEveryChannel, Map::NormalOpenGl, Form::Png),
+        // Its PNG importer cuts 16 bits to 8.
+        Engine::Godot => {
+            let format = if record.format == HeightFormat::R32f { HeightFormat::R32f } else { HeightFormat::R16f };
+            (Map::Height(format), Form::Chain(Container::Dds), Map::NormalOpenGl, Form::Png)
+        }
+        Engine::Bevy => {
+            // wgpu takes a compressed texture only in whole blocks.
+            let is_bc4 = record.format == HeightFormat::Bc4 && record.size.iter().all(|side| side % 4 == 0);
+            (Map::Depth(if is_bc4 { HeightFormat::Bc4 } else { HeightFormat::R16 }), ktx2, Map::NormalOpenGl, ktx2)
+        }
+    };
+    let mut files = vec![texture(material, record, height, height_form), texture(material, record, normal, form)];
+    if material.sources.contains_key(&Role::Albedo) {
+        files.push(texture(material, record, Map::Albedo, form));
+    }
+    let name = |file: &Planned| file.path.rsplit('/').next().unwrap_or_default().to_owned();
+    let names = Names { height: name(&files[0]), normal: name(&files[1]), albedo: files.get(2).map(name) };
+    if engine == Engine::Godot {
+        files.push(text(format!("{}.tres", material.name), godot::resource(&names, record)));
+    }
+    let settings = sheet::settings(engine, &names, record, material.settings.tile_size);
+    files.push(text(format!("{}.settings.txt", material.name), settings));
+    files
+}
+
+fn texture(material: &Material, record: &MaterialRecord, map: Map, form: Form) -> Planned {
+    let height = [Role::Height, material.settings.height_from.role()];
+    let (suffix, made_from): (_, &[Role]) = match map {
+        Map::Height(_) => ("height", &height),
+        Map::Depth(_) => ("depth", &height),
+        Map::Albedo => ("albedo", &[Role::Albedo]),
+        _ if material.sources.contains_key(&Role::Normal) => ("normal", &[Role::Normal]),
+        _ => ("normal", &height),
+    };
+    let extension = match form {
+        Form::Chain(container) => crate::store::container::extension(container),
+        Form::Png | Form::PngInEveryChannel => "png",
+    };
+    let sources: Vec<_> = made_from.iter().map(|role| record.source_hashes.get(role)).collect();
+    let inputs = serde_json::json!([VERSION, bake::VERSION, map, form, sources, record.settings_hash]);
+    Planned {
+        path: format!("{}_{suffix}.{extension}", material.name),
+        key: key(&inputs.to_string()),
+        content: Content::Texture(map, form),
+    }
+}
+
+fn text(path: String, text: String) -> Planned {
+    Planned { path, key: key(&text), content: Content::Text(text) }
+}
+
+fn key(inputs: &str) -> String {
+    blake3::hash(inputs.as_bytes()).to_hex()[..32].into()
+}
+
+impl Planned {
+    pub fn text(&self) -> Option<&str> {
+        match &self.content {
+            Content::Text(text) => Some(text),
+            Content::Texture(..) => None,
+        }
+    }
+
+    /// Makes the file from the material's sources, and puts it in place whole.
+    pub fn write(&self, material: &Material, folder: &Path) -> Result<()> {
+        let path = folder.join(&self.path);
+        match &self.content {
+            Content::Text(text) => atomic::write(&path, text.as_bytes()),
+            Content::Texture(map, form) => {
+                let texture = encode::texture(material, *map)?;
+                atomic::write_with(&path, |file| encode::write(file, &texture, *form))
+            }
+        }
+    }
+}

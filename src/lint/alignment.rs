@@ -16,6 +16,8 @@ const PLAIN_MATCH: f32 = 0.75;
 const STANDS_OUT: f32 = 6.5;
 /// A map that matches this well at some shift is not tried mirrored or at another tiling.
 const GOOD_MATCH: f32 = 0.6;
+/// In tiles. Maps made from one photograph, lit from one side, can lie this far apart.
+const SLIGHT: f32 = 0.012;
 const TILINGS: [f32; 5] = [1.25, 1.5, 2.0, 3.0, 4.0];
 
 pub struct Placement {
@@ -98,13 +100,10 @@ fn place(kind: &Kind, height: &Plane<f32>, other: &[Plane<f32>], full_size: [usi
         .into_iter()
         .flatten()
         .collect();
-    Placement {
-        finding: Some(report(
-            &direct,
-            format!("is shifted against the height, by about {}", parts.join(" and ")),
-        )),
-        is_comparable: x.hypot(y) < 2.0 && direct.in_place >= 0.6 * direct.score,
-    }
+    let finding = report(&direct, format!("is shifted against the height, by about {}", parts.join(" and ")));
+    let is_comparable = direct.overlaps && direct.in_place >= 0.4 * direct.score;
+    let is_slight = is_comparable && x.hypot(y) < SLIGHT * ((size[0] * size[1]) as f32).sqrt();
+    Placement { finding: Some(finding.weak_unless(!is_slight)), is_comparable }
 }
 
 /// The best match for each mirroring and tiling, with the fault that it would show.
@@ -136,6 +135,8 @@ struct Match {
     /// How far `score` lies above those of the other shifts, in standard deviations.
     prominence: f32,
     in_place: f32,
+    /// The score never dips on the way from no shift to `shift`: the same features overlap at both.
+    overlaps: bool,
 }
 
 impl Match {
@@ -157,13 +158,13 @@ impl Match {
         let mean = scores.texels.iter().sum::<f32>() / count;
         let deviation =
             (scores.texels.iter().map(|score| (score - mean).powi(2)).sum::<f32>() / count).sqrt();
-        let score = scores.texels[best];
-        Some(Self {
-            score,
-            shift: shift_at(best),
-            prominence: (score - mean) / deviation,
-            in_place: scores.get(0, 0),
-        })
+        let (score, shift, in_place) = (scores.texels[best], shift_at(best), scores.get(0, 0));
+        let steps = shift[0].abs().max(shift[1].abs());
+        let overlaps = (1..steps as usize).all(|step| {
+            let [x, y] = shift.map(|whole| (whole * step as f32 / steps).round() as isize);
+            scores.continued(x, y, [Wrap::Repeat; 2]) >= in_place
+        });
+        Some(Self { score, shift, prominence: (score - mean) / deviation, in_place, overlaps })
     }
 
     fn is_sure(&self) -> bool {

@@ -47,7 +47,9 @@ pub fn judge(stored: &Height, rise: &[Plane<f32>; 2], settings: &Settings) -> Op
     if miss > 0.5 || after > 0.9 * before || after > 1.5 * LOOSEST_FIT {
         return None;
     }
-    let is_clear = miss <= 0.3 && after <= 0.8 * before && after <= LOOSEST_FIT && gain > 0.0;
+    // The plain correlation must bear the fit out, or at least not speak against a very close one.
+    let is_borne_out = gain > 0.0 || gain > -0.02 && miss <= 0.15 && after <= 0.65 * before;
+    let is_clear = miss <= 0.3 && after <= 0.8 * before && after <= LOOSEST_FIT && is_borne_out;
 
     let measured = format!(
         "its slopes follow the normal map's with {t:.2} of that curve undone (scatter {after:.2}, against {before:.2})"

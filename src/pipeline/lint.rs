@@ -1,7 +1,5 @@
 //! Reads materials and lints them.
 
-use std::sync::Mutex;
-
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
 use crate::diagnostic::Result;
@@ -13,30 +11,34 @@ use crate::source::Image;
 use crate::toml_file::TomlFile;
 use crate::{atomic, prepare};
 
-/// Heights with more texels than this are linted one at a time, so that terrains cannot exhaust memory.
-const LARGE: usize = 8192 * 8192;
-
 /// Lints the catalog's materials, or a shard's share of them. Broken ones are listed too. Sorted by name.
 pub fn run(catalog: &Catalog, shard: Option<Shard>, on_done: &(dyn Fn(&Report) + Sync)) -> Vec<Report> {
     let owns = |name: &str| shard.is_none_or(|shard| shard.owns(name));
-    let reports = Mutex::new(Vec::new());
     let done = |report: Report| {
         on_done(&report);
-        reports.lock().expect("no holder panics").push(report);
+        report
     };
-    let is_large = |material: &&Material| {
-        prepare::height_source(material).is_ok_and(|(_, image)| image.header.texels() > LARGE)
-    };
-    let (large, small): (Vec<_>, Vec<_>) =
-        catalog.materials.par_iter().filter(|material| owns(&material.name)).partition(is_large);
-    small.par_iter().for_each(|each| done(material(each)));
-    large.into_iter().for_each(|each| done(material(each)));
-    for (name, error) in catalog.broken.iter().filter(|(name, _)| owns(name)) {
-        done(Report::unreadable(name, None, error));
-    }
-    let mut reports = reports.into_inner().expect("no holder panics");
+    let own: Vec<&Material> = catalog.materials.iter().filter(|material| owns(&material.name)).collect();
+    let texels = |material: &&Material| prepare::height_source(material).map_or(0, |(_, image)| image.header.texels());
+    let mut reports = sparingly(&own, texels, |each| done(material(each)));
+    let broken = catalog.broken.iter().filter(|(name, _)| owns(name));
+    reports.extend(broken.map(|(name, error)| done(Report::unreadable(name, None, error))));
     reports.sort_by(|a, b| a.name.cmp(&b.name));
     reports
+}
+
+/// Works on small maps in parallel and on large ones in turn, so that a folder of terrains cannot exhaust
+/// memory. The results come in no set order.
+pub(super) fn sparingly<'a, T: Sync, R: Send>(
+    items: &'a [T],
+    texels: impl Fn(&T) -> usize + Sync,
+    work: impl Fn(&'a T) -> R + Sync,
+) -> Vec<R> {
+    const LARGEST_IN_PARALLEL: usize = 4096 * 4096;
+    let (small, large): (Vec<&T>, Vec<&T>) = items.par_iter().partition(|item| texels(item) <= LARGEST_IN_PARALLEL);
+    let mut results: Vec<R> = small.par_iter().map(|item| work(item)).collect();
+    results.extend(large.into_iter().map(work));
+    results
 }
 
 pub fn material(material: &Material) -> Report {
