@@ -39,7 +39,8 @@ struct Exported {
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     let mut project = Project::open(&global.root, &global.overrides())?;
-    let given = args.engine.zip(args.out).map(|(engine, out)| Export { engine, out, materials: args.names.clone() });
+    let given =
+        args.engine.zip(args.out).map(|(engine, out)| Export { engine, out, materials: args.names.clone() });
     let exports = given.clone().map_or_else(|| project.exports.clone(), |export| vec![export]);
     if exports.is_empty() {
         return Err(Diagnostic::new("there is nothing to export to")
@@ -49,8 +50,13 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     project.exports.extend(given.clone());
     let catalog = project.catalog()?;
     let selected = catalog.select(&args.names)?;
-    let names = selected.materials.iter().map(|material| &material.name).chain(selected.broken.iter().map(|(name, _)| name));
-    let options = bake::Options { names: Some(names.cloned().collect()), skip_atlases: true, ..Default::default() };
+    let names = selected
+        .materials
+        .iter()
+        .map(|material| &material.name)
+        .chain(selected.broken.iter().map(|(name, _)| name));
+    let options =
+        bake::Options { names: Some(names.cloned().collect()), skip_atlases: true, ..Default::default() };
     let cancel = Cancel::default();
     let baked = bake::run(&project, &catalog, &options, &cancel, &|_| {})?;
 
@@ -62,11 +68,14 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
         } else {
             pipeline::export::table(&project, &catalog, &baked.manifest, export, &cancel)?
         };
-        for (name, error) in baked.materials.iter().filter_map(|outcome| Some((&outcome.name, outcome.diagnostic.clone()?))) {
+        for (name, error) in
+            baked.materials.iter().filter_map(|outcome| Some((&outcome.name, outcome.diagnostic.clone()?)))
+        {
             materials.retain(|outcome| outcome.name != *name);
             materials.push(Outcome::failed(name, error));
         }
-        let exported = Exported { engine: export.engine, out: export.out.to_string_lossy().into_owned(), materials };
+        let exported =
+            Exported { engine: export.engine, out: export.out.to_string_lossy().into_owned(), materials };
         print(global, &exported);
         results.push(exported);
     }
@@ -84,10 +93,17 @@ fn print(global: &Global, Exported { engine, out, materials }: &Exported) {
             None => {}
         }
     }
-    if let Some(Outcome { settings: Some(settings), .. }) = materials.iter().find(|outcome| outcome.settings.is_some()) {
-        global.say(format_args!("\nEach material's .settings.txt says what to enter. The first:\n\n{settings}"));
+    if let Some(Outcome { settings: Some(settings), .. }) =
+        materials.iter().find(|outcome| outcome.settings.is_some())
+    {
+        global.say(format_args!(
+            "\nEach material's .settings.txt says what to enter. The first:\n\n{settings}"
+        ));
     }
     let [exported, fresh, failed] = [Status::Exported, Status::Fresh, Status::Failed]
         .map(|status| materials.iter().filter(|outcome| outcome.status == status).count());
-    global.say(format_args!("{}, for {engine}: {exported} exported, {fresh} fresh, {failed} failed", printable(out)));
+    global.say(format_args!(
+        "{}, for {engine}: {exported} exported, {fresh} fresh, {failed} failed",
+        printable(out)
+    ));
 }

@@ -36,7 +36,9 @@ pub fn texture(material: &Material, map: Map) -> Result<Texture> {
             }
             Ok(normals)
         }
-        Map::Albedo => prepare::texture(material, Role::Albedo)?.ok_or_else(|| Diagnostic::new("there is no albedo")),
+        Map::Albedo => {
+            prepare::texture(material, Role::Albedo)?.ok_or_else(|| Diagnostic::new("there is no albedo"))
+        }
     }
 }
 
@@ -48,7 +50,9 @@ pub fn write(file: &mut File, texture: &Texture, form: Form) -> io::Result<()> {
     let is_opaque = || texels.iter().skip(3).step_by(4).all(|&alpha| alpha == 255);
     // The bytes of a texel that go into the file, in order. PNG is big-endian.
     let (colour, depth, stride, order): (_, _, _, &[usize]) = match texture.format {
-        TexelFormat::Grey(_) if form == Form::Png => (png::ColorType::Grayscale, png::BitDepth::Sixteen, 2, &[1, 0]),
+        TexelFormat::Grey(_) if form == Form::Png => {
+            (png::ColorType::Grayscale, png::BitDepth::Sixteen, 2, &[1, 0])
+        }
         TexelFormat::Grey(_) => (png::ColorType::Rgb, png::BitDepth::Sixteen, 2, &[1, 0, 1, 0, 1, 0]),
         _ if is_opaque() => (png::ColorType::Rgb, png::BitDepth::Eight, 4, &[0, 1, 2]),
         _ => (png::ColorType::Rgba, png::BitDepth::Eight, 4, &[0, 1, 2, 3]),

@@ -6,7 +6,8 @@ use crate::plane::Wrap;
 use crate::store::MaterialRecord;
 
 pub fn resource(names: &Names, record: &MaterialRecord) -> String {
-    let textures = [("height", Some(&names.height)), ("normal", Some(&names.normal)), ("albedo", names.albedo.as_ref())];
+    let textures =
+        [("height", Some(&names.height)), ("normal", Some(&names.normal)), ("albedo", names.albedo.as_ref())];
     let mut text = String::from("[gd_resource type=\"StandardMaterial3D\" format=3]\n\n");
     for (id, name) in textures.into_iter().filter_map(|(id, name)| Some((id, name?))) {
         // A relative path starts from the resource's own folder, so the export can lie anywhere in the game.

@@ -41,8 +41,13 @@ impl Ledger {
             return Err(error.in_file(&path).with_help("update relievo; nothing was overwritten"));
         }
         let ledger: Self = serde_json::from_value(fields).map_err(|_| damaged())?;
-        let is_inside = |file: &String| Path::new(file).components().all(|part| matches!(part, Component::Normal(_)));
-        if ledger.materials.values().flat_map(BTreeMap::keys).all(is_inside) { Ok(ledger) } else { Err(damaged()) }
+        let is_inside =
+            |file: &String| Path::new(file).components().all(|part| matches!(part, Component::Normal(_)));
+        if ledger.materials.values().flat_map(BTreeMap::keys).all(is_inside) {
+            Ok(ledger)
+        } else {
+            Err(damaged())
+        }
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {

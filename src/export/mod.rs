@@ -66,19 +66,28 @@ pub fn plan(engine: Engine, material: &Material, record: &MaterialRecord) -> Vec
     let (height, height_form, normal, form) = match engine {
         Engine::Unreal => (Map::Height(HeightFormat::R16), Form::Png, Map::NormalDirectX, Form::Png),
         // Its Standard and URP shaders read green, which a one-channel texture leaves at zero.
-        Engine::Unity => (Map::Height(HeightFormat::R16), Form::PngInEveryChannel, Map::NormalOpenGl, Form::Png),
+        Engine::Unity => {
+            (Map::Height(HeightFormat::R16), Form::PngInEveryChannel, Map::NormalOpenGl, Form::Png)
+        }
         // Its PNG importer cuts 16 bits to 8.
         Engine::Godot => {
-            let format = if record.format == HeightFormat::R32f { HeightFormat::R32f } else { HeightFormat::R16f };
+            let format =
+                if record.format == HeightFormat::R32f { HeightFormat::R32f } else { HeightFormat::R16f };
             (Map::Height(format), Form::Chain(Container::Dds), Map::NormalOpenGl, Form::Png)
         }
         Engine::Bevy => {
             // wgpu takes a compressed texture only in whole blocks.
             let is_bc4 = record.format == HeightFormat::Bc4 && record.size.iter().all(|side| side % 4 == 0);
-            (Map::Depth(if is_bc4 { HeightFormat::Bc4 } else { HeightFormat::R16 }), ktx2, Map::NormalOpenGl, ktx2)
+            (
+                Map::Depth(if is_bc4 { HeightFormat::Bc4 } else { HeightFormat::R16 }),
+                ktx2,
+                Map::NormalOpenGl,
+                ktx2,
+            )
         }
     };
-    let mut files = vec![texture(material, record, height, height_form), texture(material, record, normal, form)];
+    let mut files =
+        vec![texture(material, record, height, height_form), texture(material, record, normal, form)];
     if material.sources.contains_key(&Role::Albedo) {
         files.push(texture(material, record, Map::Albedo, form));
     }

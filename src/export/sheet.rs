@@ -34,7 +34,10 @@ pub fn settings(engine: Engine, names: &Names, record: &MaterialRecord, tile_siz
             let [x, y] = wraps("Wrap", "Clamp");
             let tiling = &format!("X-axis Tiling Method: {x}; Y-axis Tiling Method: {y}");
             let mips = "Mip Gen Settings: SimpleAverage";
-            sheet.section(&names.height, &["sRGB: off", "Compression Settings: Grayscale (G8/16)", mips, tiling]);
+            sheet.section(
+                &names.height,
+                &["sRGB: off", "Compression Settings: Grayscale (G8/16)", mips, tiling],
+            );
             let green = "Flip Green Channel: off (the map is DirectX)";
             sheet.section(&names.normal, &["sRGB: off", "Compression Settings: Normalmap", green, tiling]);
             sheet.albedo(names, &["sRGB: on", tiling]);
@@ -48,24 +51,50 @@ pub fn settings(engine: Engine, names: &Names, record: &MaterialRecord, tile_siz
             let [u, v] = wraps("Repeat", "Clamp");
             let wrap = &format!("Wrap Mode: Per-axis; U axis: {u}; V axis: {v}");
             let format = "Format: RGB 48 bit or RGBA Half; never R 16, R 8 or BC4, which leave green empty";
-            let size = &format!("Max Size: {}", record.size[0].max(record.size[1]).next_power_of_two().clamp(32, 16384));
-            let height = ["Texture Type: Default", "sRGB (Color Texture): off", "Non-Power of 2: None", format, size, wrap];
+            let size = &format!(
+                "Max Size: {}",
+                record.size[0].max(record.size[1]).next_power_of_two().clamp(32, 16384)
+            );
+            let height = [
+                "Texture Type: Default",
+                "sRGB (Color Texture): off",
+                "Non-Power of 2: None",
+                format,
+                size,
+                wrap,
+            ];
             sheet.section(&names.height, &height);
             sheet.section(&names.normal, &["Texture Type: Normal map (the map is OpenGL)", wrap]);
             sheet.albedo(names, &["sRGB (Color Texture): on", wrap]);
             let slider = ratio.clamp(UNITY_PARALLAX[0], UNITY_PARALLAX[1]);
-            let limit = if slider == ratio { String::new() } else { format!(", the slider's nearest to {}", number(ratio)) };
-            sheet.section("Standard and URP Lit", &[&format!("Height Map (_Parallax): {}{limit}", number(slider))]);
+            let limit = if slider == ratio {
+                String::new()
+            } else {
+                format!(", the slider's nearest to {}", number(ratio))
+            };
+            sheet.section(
+                "Standard and URP Lit",
+                &[&format!("Height Map (_Parallax): {}{limit}", number(slider))],
+            );
             let tile = &format!("Primitive Length and Primitive Width: {} (m)", number(tile_size));
-            sheet.section("HDRP Lit", &["Displacement Mode: Pixel displacement", &format!("Amplitude: {centimetres} (cm)"), tile]);
+            sheet.section(
+                "HDRP Lit",
+                &["Displacement Mode: Pixel displacement", &format!("Amplitude: {centimetres} (cm)"), tile],
+            );
         }
         Engine::Godot => {
-            sheet.section(&names.height, &["sRGB: off; it is loaded as it is, with its mips, and not imported"]);
+            sheet.section(
+                &names.height,
+                &["sRGB: off; it is loaded as it is, with its mips, and not imported"],
+            );
             let green = "Normal Map Invert Y: off (the map is OpenGL)";
             sheet.section(&names.normal, &["Normal Map: Enable", green, "Mipmaps > Generate: on"]);
             sheet.albedo(names, &["Mipmaps > Generate: on"]);
             let scale = &format!("heightmap_scale: {}", number(100.0 * ratio));
-            sheet.section("StandardMaterial3D (set in the .tres file already)", &[scale, "heightmap_flip_texture: false"]);
+            sheet.section(
+                "StandardMaterial3D (set in the .tres file already)",
+                &[scale, "heightmap_flip_texture: false"],
+            );
         }
         Engine::Bevy => {
             let [u, v] = wraps("Repeat", "ClampToEdge");
@@ -75,7 +104,10 @@ pub fn settings(engine: Engine, names: &Names, record: &MaterialRecord, tile_siz
             sheet.section(&names.normal, &["StandardMaterial::normal_map_texture", linear, sampler]);
             sheet.albedo(names, &["StandardMaterial::base_color_texture", "is_srgb: true", sampler]);
             let scale = &format!("parallax_depth_scale: {}", number(ratio));
-            sheet.section("StandardMaterial", &[scale, "flip_normal_map_y: false", "The mesh needs tangents."]);
+            sheet.section(
+                "StandardMaterial",
+                &[scale, "flip_normal_map_y: false", "The mesh needs tangents."],
+            );
         }
     }
     sheet.0

@@ -24,3 +24,32 @@ pub fn rewrite(text: &str, edits: &[Edit]) -> Result<String> {
     let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
     Ok(heading.lines().chain(document.to_string().lines()).flat_map(|line| [line, ending]).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Edit, rewrite};
+
+    fn edits() -> [Edit; 2] {
+        [
+            Edit { key: "invert".into(), value: true.into() },
+            Edit { key: "encoding".into(), value: "srgb".into() },
+        ]
+    }
+
+    #[test]
+    fn a_fix_keeps_comments_order_and_line_endings() {
+        let before =
+            "# Scanned.\r\ninvert = false  # checked?\r\n\r\n# Too rough.\r\n[[waive]]\r\nscenario = 'a'\r\n";
+        let after = "# Scanned.\r\ninvert = true  # checked?\r\nencoding = \"srgb\"\r\n\r\n# Too rough.\r\n[[waive]]\r\nscenario = 'a'\r\n";
+        assert_eq!(rewrite(before, &edits()).unwrap(), after);
+    }
+
+    #[test]
+    fn a_fix_goes_below_a_file_of_comments() {
+        assert_eq!(
+            rewrite("# Scanned.", &edits()).unwrap(),
+            "# Scanned.\ninvert = true\nencoding = \"srgb\"\n"
+        );
+        assert_eq!(rewrite("", &edits()).unwrap(), "invert = true\nencoding = \"srgb\"\n");
+    }
+}

@@ -13,8 +13,6 @@ mod reduce;
 mod report;
 mod seam;
 mod survey;
-#[cfg(test)]
-mod tests;
 
 pub use fix::rewrite;
 pub use reduce::Reduction;

@@ -49,7 +49,12 @@ impl Outcome {
 }
 
 /// Brings every `[[export]]` folder up to date with a bake. Reads no image where nothing changed.
-pub fn refresh(project: &Project, catalog: &Catalog, manifest: &Manifest, cancel: &Cancel) -> Vec<Diagnostic> {
+pub fn refresh(
+    project: &Project,
+    catalog: &Catalog,
+    manifest: &Manifest,
+    cancel: &Cancel,
+) -> Vec<Diagnostic> {
     let errors = |export| match table(project, catalog, manifest, export, cancel) {
         Ok(outcomes) => outcomes.into_iter().filter_map(|outcome| outcome.diagnostic).collect(),
         Err(error) => vec![error],
@@ -65,12 +70,16 @@ pub fn table(
     export: &Export,
     cancel: &Cancel,
 ) -> Result<Vec<Outcome>> {
-    let patterns: Vec<Pattern> = export.materials.iter().map(|text| Pattern::new(text)).collect::<Result<_>>()?;
+    let patterns: Vec<Pattern> =
+        export.materials.iter().map(|text| Pattern::new(text)).collect::<Result<_>>()?;
     let belongs = |name: &str| patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches(name));
     let in_table = |error: Diagnostic| error.in_file(project.root.join(crate::project::PROJECT_FILE));
     let mut outcomes = run(project, catalog, manifest, export, &belongs, &belongs, cancel)?;
     // A name that matches nothing is reported, but does not hold the others back.
-    let unknown = export.materials.iter().filter_map(|text| Some((text, catalog.select(std::slice::from_ref(text)).err()?)));
+    let unknown = export
+        .materials
+        .iter()
+        .filter_map(|text| Some((text, catalog.select(std::slice::from_ref(text)).err()?)));
     outcomes.extend(unknown.map(|(text, error)| Outcome::failed(text, in_table(error))));
     Ok(outcomes)
 }
@@ -90,7 +99,9 @@ pub fn run(
     let plans: BTreeMap<&str, (&Material, Vec<Planned>)> = (catalog.materials.iter())
         .filter(|material| wanted(&material.name))
         .filter_map(|material| Some((material, manifest.materials.get(&material.name)?)))
-        .map(|(material, record)| (material.name.as_str(), (material, export::plan(*engine, material, record))))
+        .map(|(material, record)| {
+            (material.name.as_str(), (material, export::plan(*engine, material, record)))
+        })
         .collect();
 
     let mut ledger = before.clone();
@@ -118,7 +129,8 @@ pub fn run(
     }
 
     let claimed = ledger.clone();
-    let texels = |(material, _, _): &(&Material, _, _)| manifest.materials[&material.name].size.iter().product();
+    let texels =
+        |(material, _, _): &(&Material, _, _)| manifest.materials[&material.name].size.iter().product();
     let results = sparingly(&work, texels, |(material, plan, stale)| {
         let attempts = stale.iter().take_while(|_| !cancel.is_cancelled());
         let attempts: Vec<_> = attempts.map(|&file| file.write(material, folder).map(|()| file)).collect();
@@ -147,14 +159,19 @@ pub fn run(
 }
 
 /// The planned files that are stale or missing, which it marks so in `known`.
-fn claim<'a>(known: &mut BTreeMap<String, String>, plan: &'a [Planned], folder: &Path) -> Result<Vec<&'a Planned>> {
+fn claim<'a>(
+    known: &mut BTreeMap<String, String>,
+    plan: &'a [Planned],
+    folder: &Path,
+) -> Result<Vec<&'a Planned>> {
     let exists = |file: &Planned| folder.join(&file.path).exists();
     if let Some(file) = plan.iter().find(|file| !known.contains_key(&file.path) && exists(file)) {
         return Err(Diagnostic::new("relievo did not write this file, and will not replace it")
             .in_file(folder.join(&file.path))
             .with_help("move it away, or export to another folder"));
     }
-    let stale: Vec<_> = plan.iter().filter(|file| known.get(&file.path) != Some(&file.key) || !exists(file)).collect();
+    let stale: Vec<_> =
+        plan.iter().filter(|file| known.get(&file.path) != Some(&file.key) || !exists(file)).collect();
     known.extend(stale.iter().map(|file| (file.path.clone(), String::new())));
     Ok(stale)
 }

@@ -19,7 +19,8 @@ pub fn run(catalog: &Catalog, shard: Option<Shard>, on_done: &(dyn Fn(&Report) +
         report
     };
     let own: Vec<&Material> = catalog.materials.iter().filter(|material| owns(&material.name)).collect();
-    let texels = |material: &&Material| prepare::height_source(material).map_or(0, |(_, image)| image.header.texels());
+    let texels =
+        |material: &&Material| prepare::height_source(material).map_or(0, |(_, image)| image.header.texels());
     let mut reports = sparingly(&own, texels, |each| done(material(each)));
     let broken = catalog.broken.iter().filter(|(name, _)| owns(name));
     reports.extend(broken.map(|(name, error)| done(Report::unreadable(name, None, error))));
@@ -35,7 +36,8 @@ pub(super) fn sparingly<'a, T: Sync, R: Send>(
     work: impl Fn(&'a T) -> R + Sync,
 ) -> Vec<R> {
     const LARGEST_IN_PARALLEL: usize = 4096 * 4096;
-    let (small, large): (Vec<&T>, Vec<&T>) = items.par_iter().partition(|item| texels(item) <= LARGEST_IN_PARALLEL);
+    let (small, large): (Vec<&T>, Vec<&T>) =
+        items.par_iter().partition(|item| texels(item) <= LARGEST_IN_PARALLEL);
     let mut results: Vec<R> = small.par_iter().map(|item| work(item)).collect();
     results.extend(large.into_iter().map(work));
     results

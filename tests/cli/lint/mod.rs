@@ -1,1 +1,5 @@
-//! `lint`.
+//! `lint` and `export`, on a relief whose normals are known analytically.
+
+mod export;
+mod relief;
+mod rules;
