@@ -4,11 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
 
 use super::{Global, Verdict};
-use crate::diagnostic::Result;
-use crate::pipeline::Cancel;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::pipeline::bake::{Baker, Event, Options, Outcome, Status, Summary};
+use crate::pipeline::{Cancel, export};
 use crate::project::{Catalog, Project};
 use crate::shard::Shard;
 use crate::text::printable;
@@ -31,7 +32,7 @@ pub struct Args {
     /// Read every source and output, and repair what is damaged
     #[arg(long)]
     verify: bool,
-    /// Bake share I of N, counting from 0, and leave the atlases to a plain bake
+    /// Bake share I of N, counting from 0, and leave atlases and exports to a plain bake
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     #[command(flatten)]
@@ -69,6 +70,14 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
     }
 }
 
+/// The document of `--json`.
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    summary: Summary,
+    export_errors: Vec<Diagnostic>,
+}
+
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     let project = Project::open(&global.root, &global.overrides())?;
     let (catalog, mut baker) = std::thread::scope(|scope| {
@@ -103,9 +112,14 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     });
     progress.finish_and_clear();
     let summary = summary?;
-    print_summary(global, &summary);
-    global.emit(&summary);
-    Ok(Verdict::passed_if(summary.passed()))
+    let export_errors = match args.shard {
+        Some(_) => Vec::new(),
+        None => export::refresh(&project, &catalog, &summary.manifest, &Cancel::default()),
+    };
+    let report = Report { summary, export_errors };
+    print_summary(global, &report);
+    global.emit(&report);
+    Ok(Verdict::passed_if(report.summary.passed() && report.export_errors.is_empty()))
 }
 
 fn describe(outcome: &Outcome) -> String {
@@ -124,7 +138,7 @@ fn describe(outcome: &Outcome) -> String {
 }
 
 /// Failures come last, where they are seen.
-fn print_summary(global: &Global, summary: &Summary) {
+fn print_summary(global: &Global, Report { summary, export_errors }: &Report) {
     for atlas in summary.atlases.iter().filter(|atlas| atlas.status != Status::Fresh) {
         if let Some(record) = summary.manifest.atlases.get(&atlas.name) {
             let page = |([width, height], fill): (&[usize; 2], &f64)| {
@@ -150,6 +164,7 @@ fn print_summary(global: &Global, summary: &Summary) {
     for atlas in &summary.atlases {
         atlas.errors.iter().for_each(|error| eprintln!("error: atlas {}: {error}", printable(&atlas.name)));
     }
+    export_errors.iter().for_each(|error| eprintln!("error: export: {error}"));
     let [baked, cached, fresh, failed] =
         [Status::Baked, Status::Cached, Status::Fresh, Status::Failed].map(|status| summary.count(status));
     global.say(format!("{baked} baked, {cached} cached, {fresh} fresh, {failed} failed"));

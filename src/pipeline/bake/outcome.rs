@@ -98,7 +98,6 @@ pub struct AtlasOutcome {
     pub errors: Vec<Diagnostic>,
 }
 
-/// Serialised, this is the document of `bake --json`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
     #[serde(skip)]
