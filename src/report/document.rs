@@ -28,6 +28,9 @@ pub struct Report {
     pub scenarios: BTreeMap<String, String>,
     /// From `nightly`, every material; from `test`, those that could not be baked.
     pub materials: Vec<MaterialResult>,
+    /// From `nightly`: images that belong to no material.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unmatched: Vec<String>,
     /// What went wrong outside any one case or material: an atlas, an export, a missing shard.
     pub errors: Vec<String>,
     /// What differs from the nightly run before this one, if there was one.
@@ -81,6 +84,7 @@ impl Default for Report {
             cases: Vec::new(),
             scenarios: BTreeMap::new(),
             materials: Vec::new(),
+            unmatched: Vec::new(),
             errors: Vec::new(),
             changes: None,
         }
@@ -140,6 +144,21 @@ impl Report {
             tally += &format!("; {}", count(self.errors.len(), "other error"));
         }
         tally
+    }
+
+    /// "5 materials: 1 baked, 4 fresh"
+    pub fn bake_tally(&self) -> String {
+        let mut statuses: BTreeMap<&str, usize> = BTreeMap::new();
+        for material in &self.materials {
+            *statuses.entry(&material.status).or_default() += 1;
+        }
+        let parts: Vec<_> = statuses.iter().map(|(status, number)| format!("{number} {status}")).collect();
+        format!("{}: {}", count(self.materials.len(), "material"), parts.join(", "))
+    }
+
+    /// `nightly` made it: only that lists the materials that are sound.
+    pub fn is_nightly(&self) -> bool {
+        self.materials.iter().any(|material| material.error.is_none())
     }
 
     /// Cases in their own order, but errors first, then failures, then new ones.

@@ -41,12 +41,18 @@ pub fn lines(report: &Report) -> Vec<String> {
     });
     list(&mut lines, warnings.collect());
 
+    let unmatched =
+        report.unmatched.iter().map(|image| entry("note", format!("{image} fits no material"), Vec::new()));
+    list(&mut lines, unmatched.collect());
+
     if let Some(changes) = &report.changes {
         lines.push(format!("\nSince the last run: {}", count(changes.len(), "change")));
         list(&mut lines, changes.iter().map(|change| entry("", change.to_string(), Vec::new())).collect());
     }
 
-    lines.push(format!("\n{}", report.tally()));
+    lines.push(String::new());
+    lines.extend(report.is_nightly().then(|| printable(&report.bake_tally()).into_owned()));
+    lines.push(report.tally());
 
     lines
 }

@@ -12,6 +12,8 @@ pub fn validate(node: &Node, schema: &Value, root: &Value) -> Result<(), Fault> 
     Place { node, key: String::new(), root }.check(schema)
 }
 
+type Relation = fn(&f64, &f64) -> bool;
+
 struct Place<'p, 'a> {
     node: &'p Node<'a>,
     /// Dotted.
@@ -49,7 +51,7 @@ impl<'p, 'a> Place<'p, 'a> {
         if !(value as f32).is_finite() {
             return Err(self.fault("must be a finite number"));
         }
-        let bounds: [(_, _, fn(&f64, &f64) -> bool); 4] = [
+        let bounds: [(_, _, Relation); 4] = [
             ("minimum", "at least", f64::ge),
             ("exclusiveMinimum", "above", f64::gt),
             ("maximum", "at most", f64::le),

@@ -7,8 +7,8 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::lint;
 use super::test::{Event, Suite};
+use super::{Cancel, export, lint};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint::Finding;
 use crate::report::{self, Folder, Report};
@@ -23,7 +23,7 @@ pub enum Results<'a> {
 /// Leaves the report in `out`, with what has changed since the one that was there.
 pub fn run(suite: &Suite, results: Results, out: &Path) -> Result<Report> {
     let (folder, previous) = Folder::create(out)?;
-    let (mut report, _) = suite.run(Some(&folder))?;
+    let (mut report, manifest) = suite.run(Some(&folder))?;
     match results {
         Results::Run => add_findings(suite, &mut report)?,
         Results::Gathered(shards, count) => {
@@ -31,9 +31,13 @@ pub fn run(suite: &Suite, results: Results, out: &Path) -> Result<Report> {
         }
     }
     if report.shard.is_none() {
-        let is_nightly = |report: &&Report| report.materials.iter().any(|material| material.error.is_none());
-        report.changes =
-            previous.as_ref().filter(is_nightly).map(|previous| report::changes(previous, &report));
+        let unexported = export::refresh(suite.project, suite.catalog, &manifest, &Cancel::default());
+        report.errors.extend(unexported.iter().map(ToString::to_string));
+        report.unmatched.clone_from(&suite.catalog.unmatched);
+        report.changes = previous
+            .as_ref()
+            .filter(|previous| previous.is_nightly())
+            .map(|previous| report::changes(previous, &report));
     }
     folder.write(&report, previous.as_ref())?;
     Ok(report)

@@ -83,15 +83,21 @@ fn notices(report: &Report) -> Markup {
                     ul { @for change in changes { li { (change) } } }
                 }
             }
+            @if !report.unmatched.is_empty() {
+                details #unmatched {
+                    summary { (count(report.unmatched.len(), "image")) " in no material" }
+                    ul { @for image in &report.unmatched { li { (image) } } }
+                }
+            }
             @if !report.materials.is_empty() {
                 details #materials open[failed > 0] {
                     summary {
-                        (count(report.materials.len(), "material")) ": " (failed) " failed, "
-                        (materials.len() - failed) " with warnings or notes"
+                        (report.bake_tally())
+                        @if materials.len() > failed { "; " (materials.len() - failed) " with warnings or notes" }
                     }
                     @for material in materials {
                         h3 { (material.name) }
-                        @for reason in material.reasons() { p .reason { (reason) } }
+                        @if fails(material) { p .reason { (material.reasons().join("\n")) } }
                         @for warning in material.findings_of(Severity::Warning) { p .remark { (warning) } }
                         @for note in material.findings_of(Severity::Note) { p .quiet { (note) } }
                     }

@@ -29,7 +29,18 @@ fn report(sandbox: &Sandbox, folder: &str) -> Value {
 #[test]
 fn a_night_leaves_one_folder_and_the_next_says_what_changed() {
     let sandbox = library();
-    sandbox.run(&["nightly"]).exits(0).says("8 cases: 8 passed");
+    sandbox.write_height("assets/stray.png", [1, 1], |_, _| 0.0);
+    sandbox.write(
+        "relievo.toml",
+        [&sandbox.read("relievo.toml")[..], b"\n[[export]]\nengine = 'bevy'\nout = 'game'"].concat(),
+    );
+    sandbox
+        .run(&["nightly"])
+        .exits(0)
+        .says("6 materials: 6 baked")
+        .says("8 cases: 8 passed")
+        .says("stray.png fits no");
+    assert!(files(&sandbox, "game").len() >= 6);
     for file in ["index.html", "report.json", "junit.xml", ".gitignore"] {
         assert!(sandbox.path("report").join(file).is_file(), "{file}");
     }
