@@ -2,10 +2,58 @@
 
 use super::{Global, Verdict};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::pipeline::test::Plan;
+use crate::project::Project;
+use crate::report::count;
+use crate::snapshot::Store;
+use crate::tui::{self, Decisions, Graphics};
 
-#[derive(clap::Args, Default)]
-pub struct Args {}
+/// Go through the last run's new renders one by one, and accept or reject each
+///
+/// With --json it only lists them.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  relievo review            Every render that is new or differs from its snapshot
+  relievo review grazing    Only those of scenarios with \"grazing\" in their name")]
+pub struct Args {
+    /// Part of a scenario's name, or SCENARIO/PART-OF-A-CASE
+    #[arg(value_name = "FILTER")]
+    filters: Vec<String>,
+    /// How to draw pictures; anything but `auto` skips asking the terminal
+    #[arg(long, value_enum, value_name = "KIND", default_value_t, env = "RELIEVO_GRAPHICS")]
+    graphics: Graphics,
+}
 
-pub fn run(_: &Global, _: Args) -> Result<Verdict> {
-    Err(Diagnostic::new("`review` is not built yet"))
+pub fn run(global: &Global, args: Args) -> Result<Verdict> {
+    let project = Project::open(&global.root, &global.overrides())?;
+    let plan = Plan::new(&project, &project.catalog()?, &args.filters, None)
+        .require_some(&project, &args.filters)?;
+    let store = Store::new(&project.snapshots);
+    let cases =
+        plan.scenarios.iter().flat_map(|scenario| scenario.cases.iter().map(move |case| (scenario, case)));
+    let pending: Vec<_> =
+        cases.filter(|(_, case)| case.snapshot.is_some() && store.has_pending(&case.id)).collect();
+    let total = pending.len();
+
+    if global.json {
+        global.emit(
+            &serde_json::json!({ "pending": Vec::from_iter(pending.iter().map(|(_, case)| &case.id)) }),
+        );
+    } else if pending.is_empty() {
+        global.say("There is nothing to review. `relievo test` renders the cases anew.");
+    } else if tui::is_possible() {
+        let Decisions { accepted, rejected } = tui::review(&store, pending, args.graphics)?;
+        global.say(format_args!(
+            "{accepted} accepted, {rejected} rejected, {} left",
+            total - accepted - rejected
+        ));
+    } else {
+        return Err(Diagnostic::new(format!("reviewing {} needs a terminal", count(total, "render")))
+            .with_help(
+                "look at them with `relievo test --report DIR`, then take them with `relievo accept`",
+            ));
+    }
+    plan.unreadable.iter().for_each(|(_, error)| eprintln!("error: {error}"));
+    Ok(Verdict::passed_if(plan.unreadable.is_empty()))
 }

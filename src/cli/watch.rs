@@ -1,11 +1,127 @@
 //! `relievo watch`.
 
+use std::io::{self, Write};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
 use super::{Global, Verdict};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::pipeline::live::{Event, Live, Options, Survey, Topic};
+use crate::project::Project;
+use crate::text::printable;
+use crate::tui::{self, Graphics};
 
+/// Rebake, lint and rerender on every save, and show the results
+///
+/// In a terminal this is the TUI: `?` lists its keys and `q` quits. Elsewhere it prints a line for each event.
 #[derive(clap::Args, Default)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  relievo watch                  The TUI
+  relievo watch --poll           The same, for a project on a network drive
+  relievo watch --json | jq .    One JSON object for each event")]
+pub struct Args {
+    /// Print a line for each event instead of opening the TUI
+    #[arg(long)]
+    plain: bool,
+    /// List the folders every SECONDS (1 if left out), for drives that send no events
+    #[arg(long, value_name = "SECONDS", num_args = 0..=1, default_missing_value = "1", value_parser = interval)]
+    poll: Option<Duration>,
+    /// How to draw pictures; anything but `auto` skips asking the terminal
+    #[arg(long, value_enum, value_name = "KIND", default_value_t, env = "RELIEVO_GRAPHICS")]
+    graphics: Graphics,
+}
 
-pub fn run(_: &Global, _: Args) -> Result<Verdict> {
-    Err(Diagnostic::new("`watch` is not built yet"))
+fn interval(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.01..=3600.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds from 0.01 to 3600")
+}
+
+pub fn run(global: &Global, args: Args) -> Result<Verdict> {
+    let survey = Survey::read(Project::open(&global.root, &global.overrides())?)?;
+    let options = Options { overrides: global.overrides(), adapter: global.adapter.clone(), poll: args.poll };
+    if !args.plain && !global.json && tui::is_possible() {
+        return tui::watch(survey, options, args.graphics).map(|()| Verdict::Passed);
+    }
+    let (sender, events) = mpsc::channel();
+    let _live = Live::start(survey, options, move |event| drop(sender.send(event)));
+    for event in events {
+        if let Event::Crashed = event {
+            return Err(Live::crash());
+        }
+        let Some((object, lines)) = describe(&event) else { continue };
+        let text = if global.json { object.to_string() + "\n" } else { lines };
+        // With nobody reading, as after `| head`, there is no reason to go on.
+        if io::stdout().write_all(text.as_bytes()).is_err() {
+            break;
+        }
+    }
+    Ok(Verdict::Passed)
+}
+
+/// An event as JSON and as lines. `None` for those that only the TUI has a use for.
+fn describe(event: &Event) -> Option<(Value, String)> {
+    let (kind, mut object, lines) = match event {
+        Event::Material { outcome, is_news: true } => match &outcome.error {
+            None => ("baked", json!({ "material": outcome.name }), entry("baked", &outcome.name, [])),
+            Some(error) => {
+                let object = json!({ "material": outcome.name, "error": error });
+                ("failed", object, entry("failed", &outcome.name, [error.clone()]))
+            }
+        },
+        Event::Removed(name) => ("removed", json!({ "material": name }), entry("removed", name, [])),
+        Event::Lint(report) => {
+            let findings = report
+                .findings
+                .iter()
+                .map(|finding| format!("{} {}: {}", finding.severity, finding.rule, finding.message));
+            let lines = if report.findings.is_empty() {
+                String::new()
+            } else {
+                entry("lint", &report.name, findings)
+            };
+            ("lint", json!({ "material": report.name, "findings": report.findings }), lines)
+        }
+        Event::Case(result) => {
+            let name = result.id.to_string();
+            ("case", json!(result), entry(result.status.name(), name.trim_end_matches('/'), result.reasons()))
+        }
+        Event::Adapter(name) => ("adapter", json!({ "adapter": name }), entry("adapter", name, [])),
+        Event::Problems(topic, problems) => {
+            let (about, errors) = (about(topic), Vec::from_iter(problems.iter().map(Diagnostic::to_string)));
+            match errors.is_empty() {
+                true => ("mended", json!({ "about": about }), entry("mended", &about, [])),
+                false => (
+                    "error",
+                    json!({ "about": about, "error": errors.join("\n") }),
+                    entry("error", &about, errors),
+                ),
+            }
+        }
+        Event::Idle => ("idle", json!({}), "idle\n".into()),
+        _ => return None,
+    };
+    object["event"] = kind.into();
+    Some((object, lines))
+}
+
+fn about(topic: &Topic) -> String {
+    match topic {
+        Topic::Project => "project".into(),
+        Topic::Assets => "assets".into(),
+        Topic::Bake => "bake".into(),
+        Topic::Atlas(name) => format!("atlas {name}"),
+        Topic::Export => "export".into(),
+        Topic::Adapter => "adapter".into(),
+        Topic::Watcher => "watcher".into(),
+    }
+}
+
+fn entry(word: &str, name: &str, details: impl IntoIterator<Item = String>) -> String {
+    let details: Vec<String> = details.into_iter().collect();
+    let indented =
+        details.iter().flat_map(|text| text.lines()).map(|line| format!("{:11}{}\n", "", printable(line)));
+    std::iter::once(format!("{word:<8} {}\n", printable(name))).chain(indented).collect()
 }

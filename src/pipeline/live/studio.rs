@@ -1,0 +1,133 @@
+//! The thread that owns the GPU. It also accepts and rejects, so that no render is proposed in mid-decision.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
+
+use super::agenda::{Adapter, Job};
+use super::survey::Changes;
+use super::world::World;
+use super::{Event, Preview, Shared, Topic, lock};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::pipeline::Cancel;
+use crate::pipeline::test::Runner;
+use crate::render::{Frame, Renderer, Wants};
+use crate::report::{CaseResult, count};
+use crate::scenario::CaseId;
+use crate::snapshot::Store;
+
+/// A driver that has just been reset refuses new devices for a few seconds.
+const PAUSES_BEFORE_REOPENING: [u64; 3] = [0, 1, 4];
+
+enum Task {
+    Open,
+    Decide(Arc<World>, Vec<CaseId>, bool),
+    Render(Box<Job>),
+}
+
+pub fn run(shared: &Shared, mut open: impl FnMut() -> Result<Renderer>) {
+    let mut renderer = None;
+    let (mut has_problem, mut was_lost) = (false, false);
+    while let Some(task) = shared.wait_for(next_task) {
+        match (task, &mut renderer) {
+            (Task::Decide(world, cases, accepts), _) => decide(shared, &world, &cases, accepts),
+            (Task::Open, _) | (Task::Render(_), None) => {
+                let mut opened = open();
+                for seconds in PAUSES_BEFORE_REOPENING.into_iter().filter(|_| was_lost) {
+                    if opened.is_err() {
+                        std::thread::sleep(Duration::from_secs(seconds));
+                        opened = open();
+                    }
+                }
+                let problems: Vec<_> = opened.as_ref().err().into_iter().cloned().collect();
+                if std::mem::replace(&mut has_problem, opened.is_err()) || has_problem {
+                    shared.emit(Event::Problems(Topic::Adapter, problems));
+                }
+                renderer = opened.ok();
+                renderer.iter().for_each(|renderer| shared.emit(Event::Adapter(renderer.adapter().into())));
+                shared.update(|agenda| {
+                    agenda.adapter = if has_problem { Adapter::Missing } else { Adapter::Open }
+                });
+            }
+            (Task::Render(job), Some(device)) => {
+                let events = render(device, &job);
+                let is_lost = device.is_lost();
+                // A scene that kills a new device too gets its error, and is not tried for ever.
+                let completed = !is_lost || std::mem::take(&mut was_lost);
+                was_lost = !completed;
+                shared.update(|agenda| {
+                    if agenda.finish(&job, completed) {
+                        agenda.outbox.extend(events);
+                    }
+                    if is_lost {
+                        let problem = Diagnostic::new("the GPU device was lost, and is being opened again");
+                        agenda.outbox.push(Event::Problems(Topic::Adapter, vec![problem]));
+                        agenda.adapter = Adapter::Wanted;
+                    }
+                });
+                if is_lost {
+                    (renderer, has_problem) = (None, true);
+                }
+            }
+        }
+    }
+}
+
+fn next_task(agenda: &mut super::Agenda) -> Option<Task> {
+    if let Some(world) = agenda.world.clone().filter(|_| !agenda.decisions.is_empty()) {
+        let (cases, accepts) = agenda.decisions.remove(0);
+        return Some(Task::Decide(world, cases, accepts));
+    }
+    match agenda.adapter {
+        _ if agenda.is_stopping => None,
+        Adapter::Wanted => Some(Task::Open),
+        Adapter::Open => agenda.next_job().map(Box::new).map(Task::Render),
+        Adapter::Missing => None,
+    }
+}
+
+fn render(renderer: &mut Renderer, job: &Job) -> Vec<Event> {
+    let inputs = job.world.inputs();
+    let (verdict, frame) = match &job.case {
+        Some(case) => {
+            let store = Store::new(&inputs.project.snapshots);
+            let exact = job.preview.is_some();
+            let runner =
+                Runner { inputs: &inputs, store: &store, failed: &job.world.failed, exact, report: None };
+            let outcome = Mutex::new((None, None));
+            let keep = |_, result: CaseResult, frame| *lock(&outcome) = (Some(result), frame);
+            runner.run(renderer, &[case], &Cancel::default(), &keep);
+            std::mem::take(&mut *lock(&outcome))
+        }
+        None => (None, None),
+    };
+    let preview = job.preview.as_ref().map(|scene| {
+        // A case whose material failed has no frame, but the last good bake can still be shown.
+        let anew = || {
+            let pending = renderer.submit(&inputs, scene, Wants { exact: true, ..Wants::default() })?;
+            renderer.finish(pending)
+        };
+        let preview = frame.map_or_else(anew, Ok).map(|Frame { picture, exact, metrics, notes, .. }| {
+            Preview { picture: Arc::new(picture), exact: exact.map(Arc::new), metrics, notes }
+        });
+        Event::Preview(Box::new(scene.clone()), preview)
+    });
+    verdict.map(Box::new).map(Event::Case).into_iter().chain(preview).collect()
+}
+
+fn decide(shared: &Shared, world: &World, cases: &[CaseId], accepts: bool) {
+    let store = Store::new(&world.survey.project.snapshots);
+    let waiting: Vec<&CaseId> = cases.iter().filter(|case| store.has_pending(case)).collect();
+    let apply = |case: &&CaseId| if accepts { store.accept(case).map(drop) } else { store.reject(case) };
+    // Collected first, so that one failure does not stop the others.
+    let done: Result<()> = waiting.par_iter().map(apply).collect::<Vec<_>>().into_iter().collect();
+    let verb = if accepts { "Accepted" } else { "Rejected" };
+    shared.emit(Event::Reply(done.map(|()| match waiting[..] {
+        [] => "No new render awaits a decision here.".into(),
+        [case] => format!("{verb} {case}"),
+        _ => format!("{verb} {}", count(waiting.len(), "render")),
+    })));
+    let changes = Changes(waiting.into_iter().map(|case| store.accepted_path(case)).collect());
+    shared.update(|agenda| agenda.recheck_snapshots(&store, &changes));
+}

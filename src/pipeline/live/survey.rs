@@ -1,0 +1,156 @@
+//! The project as it was last read, and what a set of changed paths means for it.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::project::{Catalog, Material, PROJECT_FILE, Project};
+use crate::scenario::{self, Case, CaseId, Scenario};
+use crate::store::Manifest;
+use crate::watch::Targets;
+
+/// Cheap to clone. A part that did not change is shared with the survey before.
+#[derive(Clone)]
+pub struct Survey {
+    pub project: Arc<Project>,
+    pub catalog: Arc<Catalog>,
+    pub scenarios: Arc<Scenarios>,
+}
+
+pub struct Scenarios(pub BTreeMap<String, Result<Scenario>>);
+
+impl Scenarios {
+    pub fn load(project: &Project, catalog: &Catalog) -> Arc<Self> {
+        Arc::new(Self(scenario::load_all(project, catalog).into_iter().collect()))
+    }
+
+    pub fn cases(&self) -> impl Iterator<Item = &Case> {
+        self.0.values().flatten().flat_map(|scenario| &scenario.cases)
+    }
+
+    pub fn case(&self, id: &CaseId) -> Option<&Case> {
+        self.0.get(&id.scenario)?.as_ref().ok()?.cases.iter().find(|case| case.id == *id)
+    }
+
+    pub fn unreadable(&self) -> impl Iterator<Item = (&String, &Diagnostic)> {
+        self.0.iter().filter_map(|(name, scenario)| Some((name, scenario.as_ref().err()?)))
+    }
+
+    fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let sound = self.0.values().flatten().flat_map(|scenario| &scenario.files);
+        sound.chain(self.unreadable().filter_map(|(_, error)| error.file.as_ref()))
+    }
+}
+
+/// Paths that may have changed. A folder stands for everything under it.
+#[derive(Default)]
+pub struct Changes(pub BTreeSet<PathBuf>);
+
+impl Changes {
+    pub fn cover(&self, path: &Path) -> bool {
+        !self.0.is_empty() && path.ancestors().any(|above| self.0.contains(above))
+    }
+
+    pub fn reach_into(&self, folder: &Path) -> bool {
+        self.cover(folder) || self.0.iter().any(|path| path.starts_with(folder))
+    }
+}
+
+impl Survey {
+    pub fn read(project: Project) -> Result<Self> {
+        let catalog = project.catalog()?;
+        let scenarios = Scenarios::load(&project, &catalog);
+        Ok(Self { project: Arc::new(project), catalog: Arc::new(catalog), scenarios })
+    }
+
+    pub fn project_file(&self) -> PathBuf {
+        self.project.root.join(PROJECT_FILE)
+    }
+
+    /// Sound materials, then broken ones.
+    pub fn material_names(&self) -> impl Iterator<Item = &String> {
+        let Catalog { materials, broken, .. } = &*self.catalog;
+        materials.iter().map(|material| &material.name).chain(broken.iter().map(|(name, _)| name))
+    }
+
+    /// The mesh or image that a scene's `asset` names, unless it names a material.
+    pub(super) fn loose_file(&self, asset: &str) -> Option<PathBuf> {
+        let is_material = self.catalog.get(asset).is_some() || self.catalog.is_broken(asset);
+        (!is_material).then(|| self.project.assets.join(asset.replace('\\', "/")))
+    }
+
+    fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let of_materials = self
+            .catalog
+            .materials
+            .iter()
+            .flat_map(|material| images(material).chain([&material.settings_file]));
+        of_materials.chain(self.scenarios.files())
+    }
+
+    pub(super) fn targets(&self) -> Targets {
+        let Project { assets, scenarios, snapshots, baked, .. } = &*self.project;
+        let trees = vec![assets.clone(), scenarios.clone(), snapshots.clone()];
+        let descends = |below: &Path| below.components().all(|part| matches!(part, Component::Normal(_)));
+        let is_outside =
+            |file: &PathBuf| !trees.iter().any(|tree| file.strip_prefix(tree).is_ok_and(descends));
+        let named: HashSet<&str> = self.scenarios.cases().flat_map(|case| case.scene.assets()).collect();
+        let mut entries: BTreeSet<_> = self.files().filter(|file| is_outside(file)).cloned().collect();
+        entries.extend(named.into_iter().filter_map(|asset| self.loose_file(asset)).filter(is_outside));
+        entries.extend([self.project_file(), baked.clone(), baked.join(Manifest::FILE)]);
+        let ignored = self.project.output_folders().map(Path::to_owned).collect();
+        Targets { trees, entries: entries.into_iter().collect(), ignored }
+    }
+
+    /// Whether a file that is in use has gone, be it for good or for a moment.
+    pub(super) fn misses_a_file(&self, changes: &Changes) -> bool {
+        let gone = Changes(changes.0.iter().filter(|path| !path.exists()).cloned().collect());
+        self.files().chain([&self.project_file()]).any(|file| gone.cover(file))
+    }
+
+    /// Painting over a known image, by far the commonest change, needs no new search of the folders.
+    pub(super) fn needs_new_catalog(&self, changes: &Changes) -> bool {
+        let Project { assets, snapshots, baked, .. } = &*self.project;
+        let known: HashSet<&PathBuf> = self
+            .catalog
+            .materials
+            .iter()
+            .flat_map(images)
+            .filter(|image| changes.0.contains(*image))
+            .collect();
+        let is_elsewhere = |path: &PathBuf| {
+            !path.starts_with(assets) || path.starts_with(snapshots) || path.starts_with(baked)
+        };
+        !changes.0.iter().all(|path| if known.contains(path) { path.is_file() } else { is_elsewhere(path) })
+    }
+
+    pub(super) fn needs_new_scenarios(&self, changes: &Changes, before: &Survey) -> bool {
+        changes.reach_into(&self.project.scenarios)
+            || self.scenarios.files().any(|file| changes.cover(file))
+            || !self.material_names().eq(before.material_names())
+    }
+
+    /// The materials whose images were touched, or which are not as they were `before`.
+    pub(super) fn affected<'a>(
+        &'a self,
+        changes: &'a Changes,
+        before: &'a Survey,
+    ) -> impl Iterator<Item = &'a String> {
+        let is_new_catalog = !Arc::ptr_eq(&self.catalog, &before.catalog);
+        let sound = self.catalog.materials.iter().filter(move |&material| {
+            images(material).chain([&material.settings_file]).any(|file| changes.cover(file))
+                || is_new_catalog && before.catalog.get(&material.name) != Some(material)
+        });
+        let broken = self
+            .catalog
+            .broken
+            .iter()
+            .filter(move |&broken| is_new_catalog && !before.catalog.broken.contains(broken));
+        sound.map(|material| &material.name).chain(broken.map(|(name, _)| name))
+    }
+}
+
+fn images(material: &Material) -> impl Iterator<Item = &PathBuf> {
+    material.sources.values().chain(&material.equal_heights).map(|source| &source.path)
+}

@@ -1,0 +1,142 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+
+use super::agenda::{Adapter, Job};
+use super::world::World;
+use super::*;
+use crate::pipeline::bake;
+use crate::project::Project;
+use crate::render::Renderer;
+use crate::report::Status;
+use crate::scenario::scene::{Object, Shadow, Technique, View};
+use crate::scenario::{self, CaseId, Scene};
+
+/// The baked materials `a`, `b` and `c`, and a scenario `look` with a case for each.
+fn world() -> (tempfile::TempDir, World) {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name: &str| folder.path().join(name);
+    ["assets", "scenarios"].iter().for_each(|name| fs::create_dir(at(name)).unwrap());
+    for name in ["a", "b", "c"] {
+        let ramp = image::GrayImage::from_fn(8, 8, |x, _| [x as u8 * 32].into());
+        ramp.save(at(&format!("assets/{name}_height.png"))).unwrap();
+    }
+    fs::write(at("scenarios/look.toml"), "material = \"*\"\nsize = [16, 16]\n").unwrap();
+    let survey = Survey::read(Project::open(folder.path(), &Overrides::default()).unwrap()).unwrap();
+    let baked =
+        bake::run(&survey.project, &survey.catalog, &bake::Options::default(), &Cancel::default(), &|_| ());
+    let (manifest, unpacked) = (baked.unwrap().manifest, Some(BTreeSet::new()));
+    (folder, World { survey, manifest, failed: BTreeMap::new(), unbaked: BTreeSet::new(), unpacked })
+}
+
+fn case(name: &str) -> CaseId {
+    CaseId { scenario: "look".into(), name: name.into() }
+}
+
+fn name(job: &Job) -> &str {
+    job.case.as_ref().map_or("preview", |case| &case.id.name)
+}
+
+/// Does every job there is, and names them in order.
+fn drain(agenda: &mut Agenda) -> Vec<String> {
+    let next = || {
+        let job = agenda.next_job()?;
+        assert!(agenda.finish(&job, true));
+        Some(name(&job).to_owned())
+    };
+    std::iter::from_fn(next).collect()
+}
+
+#[test]
+fn the_selected_case_comes_first_and_then_the_picture() {
+    let (_folder, world) = world();
+    let mut agenda = Agenda::default();
+    let scene = world.survey.scenarios.case(&case("c")).unwrap().scene.clone();
+    let focus =
+        Focus { case: Some(case("c")), preview: Some(Scene { view: View::Mip, ..scene }), material: None };
+    agenda.set_focus(focus);
+    agenda.publish(world);
+    assert_eq!(drain(&mut agenda), ["c", "preview", "a", "b"]);
+}
+
+#[test]
+fn a_newer_save_drops_the_verdict_in_hand_and_holds_only_its_own_cases() {
+    let (_folder, world) = world();
+    let mut agenda = Agenda::default();
+    agenda.publish(world.clone());
+    let stale = agenda.next_job().unwrap();
+    assert_eq!(name(&stale), "a");
+
+    agenda.publish(World { unbaked: ["a".into()].into(), ..world.clone() });
+    assert!(!agenda.finish(&stale, true));
+    assert_eq!(drain(&mut agenda), ["b", "c"]);
+    agenda.publish(world.clone());
+    assert_eq!(drain(&mut agenda), ["a"]);
+
+    agenda.publish(World { failed: [("b".into(), "cut off".into())].into(), ..world });
+    assert_eq!(drain(&mut agenda), ["b"]);
+}
+
+#[test]
+fn idle_waits_for_the_last_verdict_and_comes_once() {
+    let (_folder, world) = world();
+    let mut agenda = Agenda::default();
+    agenda.adapter = Adapter::Open;
+    agenda.publish(world);
+    let idles = |agenda: &mut Agenda| {
+        agenda.settle();
+        agenda.outbox.drain(..).filter(|event| matches!(event, Event::Idle)).count()
+    };
+    while let Some(job) = agenda.next_job() {
+        assert_eq!(idles(&mut agenda), 0);
+        agenda.finish(&job, true);
+    }
+    assert_eq!([idles(&mut agenda), idles(&mut agenda)], [1, 0]);
+}
+
+#[test]
+fn a_lost_device_is_reported_and_reopened_and_no_case_is_blamed() {
+    let (_folder, world) = world();
+    let (sender, events) = mpsc::channel();
+    let shared = Shared::new(move |event| drop(sender.send(event)));
+    shared.update(|agenda| agenda.publish(world));
+    let studio = shared.spawn(|shared| {
+        let mut is_first = true;
+        studio::run(&shared, || {
+            Renderer::open(None).inspect(|renderer| {
+                if std::mem::take(&mut is_first) {
+                    renderer.lose()
+                }
+            })
+        });
+    });
+    let mut story = Vec::new();
+    loop {
+        story.push(match events.recv_timeout(Duration::from_secs(60)).unwrap() {
+            Event::Adapter(_) => "opened",
+            Event::Problems(Topic::Adapter, problems) if problems.is_empty() => "mended",
+            Event::Problems(Topic::Adapter, _) => "lost",
+            Event::Case(result) if result.status == Status::New => "new",
+            Event::Case(_) => "blamed",
+            Event::Idle | Event::Crashed => break,
+            _ => continue,
+        });
+    }
+    shared.update(|agenda| agenda.is_stopping = true);
+    studio.join().unwrap();
+    assert_eq!(story, ["opened", "lost", "mended", "opened", "new", "new", "new"]);
+}
+
+#[test]
+fn a_saved_view_reads_back_as_the_same_scene_and_replaces_nothing() {
+    let (_folder, World { survey: Survey { project, catalog, .. }, .. }) = world();
+    let mut scene = Scene { material: "a".into(), shadow: Some(Shadow::default()), ..Scene::default() };
+    (scene.camera.angle, scene.surface.technique, scene.surface.max_steps) =
+        (81.0, Technique::Relief, Some(48));
+    scene.objects.push(Object::default());
+    for expected in ["a-tuned", "a-tuned-2"] {
+        assert_eq!(scenario_file::save(&project, &scene).unwrap(), expected);
+        let file = project.scenarios.join(format!("{expected}.toml"));
+        assert_eq!(scenario::load(&project, &catalog, &file).unwrap().cases[0].scene, scene);
+        assert!(!fs::read_to_string(file).unwrap().contains("azimuth"), "a default was written");
+    }
+}

@@ -1,0 +1,67 @@
+//! Everything that a render reads, at one moment.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use super::Survey;
+use crate::render::Inputs;
+use crate::scenario::Scene;
+use crate::store::Manifest;
+
+#[derive(Clone)]
+pub struct World {
+    pub survey: Survey,
+    pub manifest: Arc<Manifest>,
+    /// The error of each material whose last bake failed.
+    pub failed: BTreeMap<String, String>,
+    /// Materials that may be stale. Nothing that reads one is rendered meanwhile.
+    pub unbaked: BTreeSet<String>,
+    /// Materials that were baked since the atlases were last packed. `None`: the atlases themselves changed.
+    pub unpacked: Option<BTreeSet<String>>,
+}
+
+/// Differs whenever something that a scene reads does. Work is stale once its generation is not the current one.
+pub type Generation = u64;
+
+pub type Stamp = Option<(u64, SystemTime)>;
+
+pub fn stamp(file: &Path) -> Stamp {
+    let metadata = file.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
+impl World {
+    pub fn inputs(&self) -> Inputs<'_> {
+        Inputs { project: &self.survey.project, catalog: &self.survey.catalog, manifest: &self.manifest }
+    }
+
+    /// `None` while something that the scene reads is waiting to be baked.
+    pub fn generation(&self, scene: &Scene) -> Option<Generation> {
+        let mut hasher = DefaultHasher::new();
+        for asset in scene.assets() {
+            if self.unbaked.contains(asset) {
+                return None;
+            }
+            self.manifest.materials.get(asset).map(|record| &record.key).hash(&mut hasher);
+            self.failed.get(asset).hash(&mut hasher);
+            self.survey.loose_file(asset).map(|file| stamp(&file)).hash(&mut hasher);
+            for waiver in self.survey.catalog.get(asset).iter().flat_map(|material| &material.waivers) {
+                (&waiver.scenario, &waiver.metric, &waiver.reason).hash(&mut hasher);
+            }
+        }
+        for name in scene.atlases() {
+            let (record, unpacked) = (self.manifest.atlases.get(name), self.unpacked.as_ref()?);
+            let is_member =
+                |material: &String| record.is_none_or(|record| record.entries.contains_key(material));
+            let is_read = |material: &String| scene.assets().any(|asset| asset == material);
+            if unpacked.iter().chain(&self.unbaked).any(|material| is_member(material) || is_read(material)) {
+                return None;
+            }
+            record.map(|record| &record.hash).hash(&mut hasher);
+        }
+        Some(hasher.finish())
+    }
+}

@@ -1,0 +1,161 @@
+//! The watch screen: two lists, a picture and details.
+
+mod draw;
+mod input;
+
+use std::ops::ControlFlow;
+
+use ratatui::buffer::Buffer;
+
+use super::action::{Action, Context};
+use super::board::Board;
+use super::footer::Footer;
+use super::list::{Filter, Item, List};
+use super::stage::Stage;
+use super::tuning::Tuning;
+use super::views::{Choices, Target, View};
+use super::{Message, Screen};
+use crate::diagnostic::Result;
+use crate::pipeline::live::{Event, Focus, Live, Request, Survey};
+use crate::scenario::scene::View as DebugView;
+
+pub struct App {
+    pub(super) board: Board,
+    /// The project folder's name.
+    pub(super) title: String,
+    stage: Stage,
+    footer: Footer,
+    send: Box<dyn Fn(Request)>,
+    is_on_cases: bool,
+    filter: Filter,
+    is_typing: bool,
+    tuning: Option<Tuning>,
+    /// The picture last chosen among the materials and among the cases. A row that lacks it shows its first.
+    chosen_views: [View; 2],
+    choices: Choices,
+    /// As the pipeline knows it.
+    focus: Focus,
+    /// A scenario that was just saved, to be selected when it appears.
+    awaited: Option<String>,
+}
+
+impl App {
+    pub fn new(survey: Survey, stage: Stage, send: Box<dyn Fn(Request)>) -> Self {
+        let root = dunce::canonicalize(&survey.project.root).unwrap_or_default();
+        let board = Board::new(survey);
+        Self {
+            is_on_cases: !board.cases.rows().is_empty(),
+            board,
+            title: root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            stage,
+            footer: Footer::default(),
+            send,
+            filter: Filter::default(),
+            is_typing: false,
+            tuning: None,
+            chosen_views: [View::Height, View::New],
+            choices: Choices { debug: DebugView::Error, mip: None },
+            focus: Focus::default(),
+            awaited: None,
+        }
+    }
+
+    fn context(&self) -> Context {
+        match self.tuning {
+            Some(_) => Context::Tuning,
+            None if self.is_on_cases => Context::Case,
+            None => Context::Material,
+        }
+    }
+
+    fn list(&mut self) -> &mut List {
+        if self.is_on_cases { &mut self.board.cases } else { &mut self.board.materials }
+    }
+
+    fn selected(&self) -> Option<&Item> {
+        if self.is_on_cases { &self.board.cases } else { &self.board.materials }.selected()
+    }
+
+    fn target(&self) -> Target<'_> {
+        match (&self.tuning, self.selected()) {
+            (Some(tuning), _) => Target::Tuned(&tuning.scene),
+            (_, Some(Item::Case(id))) => {
+                self.board.survey.scenarios.case(id).map_or(Target::Nothing, Target::Case)
+            }
+            (_, Some(Item::Material(name))) => Target::Material(name),
+            (_, Some(Item::Atlas(name))) => Target::Atlas(name),
+            _ => Target::Nothing,
+        }
+    }
+
+    fn chosen_view(&mut self) -> &mut View {
+        &mut self.chosen_views[usize::from(self.is_on_cases || self.tuning.is_some())]
+    }
+
+    /// The pictures on offer, and the place of the one shown.
+    fn views(&self) -> (Vec<View>, usize) {
+        let views = self.target().views(&self.board);
+        let place = views.iter().position(|view| self.chosen_views.contains(view)).unwrap_or(0);
+        (views, place)
+    }
+
+    /// Brings the lists' order and the pipeline's focus up to date.
+    fn refresh(&mut self) {
+        if let Some(scenario) = &self.awaited
+            && let Some(case) = self.board.survey.scenarios.cases().find(|case| case.id.scenario == *scenario)
+        {
+            self.board.cases.select(Item::Case(case.id.clone()));
+            (self.awaited, self.is_on_cases, self.filter) = (None, true, Filter::default());
+        }
+        self.board.materials.arrange(&self.filter);
+        self.board.cases.arrange(&self.filter);
+
+        let (target, (views, place)) = (self.target(), self.views());
+        let focus = Focus {
+            material: if let Target::Material(name) = target { Some(name.into()) } else { None },
+            case: if let Target::Case(case) = target { Some(case.id.clone()) } else { None },
+            preview: views.get(place).and_then(|view| target.scene_for(view, &self.choices)),
+        };
+        if focus != self.focus {
+            if (&focus.material, &focus.case) != (&self.focus.material, &self.focus.case) {
+                self.stage.scroll = 0;
+            }
+            self.focus = focus.clone();
+            (self.send)(Request::Focus(Box::new(focus)));
+        }
+    }
+}
+
+impl Screen for App {
+    fn update(&mut self, message: Message) -> ControlFlow<Result<()>> {
+        match message {
+            Message::Input(input) => return self.input(&input).map_break(Ok),
+            Message::Painted(order, painted) => self.stage.receive(*order, painted),
+            Message::Note(note) | Message::Live(Event::Reply(note)) => self.footer.note(note),
+            Message::Live(Event::Saved(name)) => {
+                self.footer
+                    .note(Ok(format!("Saved as the scenario {name}. Press a to accept its first render.")));
+                (self.awaited, self.tuning) = (Some(name), None);
+            }
+            Message::Live(Event::Crashed) => return ControlFlow::Break(Err(Live::crash())),
+            Message::Live(event) => {
+                // Some drivers write to the terminal as they start.
+                if matches!(event, Event::Adapter(_) | Event::Problems(..)) {
+                    self.stage.act(Action::Redraw);
+                }
+                self.board.apply(event);
+            }
+            Message::Quit => return ControlFlow::Break(Ok(())),
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn draw(&mut self, buffer: &mut Buffer) {
+        self.refresh();
+        self.draw_all(buffer);
+    }
+
+    fn stage(&mut self) -> &mut Stage {
+        &mut self.stage
+    }
+}

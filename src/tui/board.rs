@@ -1,0 +1,164 @@
+//! What is known about the project, kept up to date from the pipeline's events.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::list::{Item, List};
+use super::style::Mark;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::lint::{self, Severity};
+use crate::pipeline::bake::Outcome;
+use crate::pipeline::live::{Event, Preview, Survey, Topic};
+use crate::report::CaseResult;
+use crate::scenario::{CaseId, Scene};
+use crate::store::Manifest;
+
+pub struct Board {
+    pub survey: Survey,
+    pub manifest: Arc<Manifest>,
+    pub materials: List,
+    pub cases: List,
+    pub bakes: HashMap<String, Outcome>,
+    pub lints: HashMap<String, Arc<lint::Report>>,
+    /// Each with a number that no other verdict has had.
+    pub verdicts: HashMap<CaseId, (CaseResult, u64)>,
+    pub preview: Option<(Scene, Result<Preview>)>,
+    pub problems: BTreeMap<Topic, Vec<Diagnostic>>,
+    pub adapter: Option<String>,
+    pub is_idle: bool,
+    verdicts_seen: u64,
+}
+
+impl Board {
+    pub fn new(survey: Survey) -> Self {
+        let mut board = Self {
+            survey,
+            manifest: Arc::default(),
+            materials: List::default(),
+            cases: List::default(),
+            bakes: HashMap::new(),
+            lints: HashMap::new(),
+            verdicts: HashMap::new(),
+            preview: None,
+            problems: BTreeMap::new(),
+            adapter: None,
+            is_idle: false,
+            verdicts_seen: 0,
+        };
+        board.relist();
+        board
+    }
+
+    pub fn apply(&mut self, event: Event) {
+        match event {
+            Event::Surveyed(survey) => {
+                self.survey = survey;
+                self.relist();
+            }
+            Event::Baking(names) => {
+                self.is_idle = false;
+                names.into_iter().for_each(|name| self.materials.set_busy(&Item::Material(name), true));
+            }
+            Event::Material { outcome, .. } => {
+                let name = outcome.name.clone();
+                if outcome.error.is_some() {
+                    self.lints.remove(&name);
+                    self.materials.set_busy(&Item::Material(name.clone()), false);
+                }
+                self.bakes.insert(name.clone(), outcome);
+                self.mark_material(name);
+            }
+            Event::Lint(report) => {
+                let name = report.name.clone();
+                self.lints.insert(name.clone(), report);
+                self.materials.set_busy(&Item::Material(name.clone()), false);
+                self.mark_material(name);
+            }
+            Event::Manifest(manifest) => {
+                self.manifest = manifest;
+                self.mark_atlases();
+            }
+            Event::Queued(cases) => {
+                self.is_idle &= self.problems.contains_key(&Topic::Adapter);
+                cases.into_iter().for_each(|id| self.cases.set_busy(&Item::Case(id), true));
+            }
+            Event::Unqueued(cases) => {
+                cases.into_iter().for_each(|id| self.cases.set_busy(&Item::Case(id), false))
+            }
+            Event::Case(result) => {
+                let item = Item::Case(result.id.clone());
+                self.cases.set_mark(&item, result.status.into());
+                self.cases.set_busy(&item, false);
+                self.verdicts_seen += 1;
+                self.verdicts.insert(result.id.clone(), (*result, self.verdicts_seen));
+            }
+            Event::Preview(scene, preview) => self.preview = Some((*scene, preview)),
+            Event::Adapter(name) => self.adapter = Some(name),
+            Event::Problems(topic, problems) => {
+                self.adapter.take_if(|_| topic == Topic::Adapter);
+                self.problems.insert(topic, problems);
+                self.problems.retain(|_, problems| !problems.is_empty());
+                self.mark_atlases();
+            }
+            Event::Idle => self.is_idle = true,
+            Event::Removed(_) | Event::Reply(_) | Event::Saved(_) | Event::Crashed => {}
+        }
+    }
+
+    fn relist(&mut self) {
+        let Survey { project, catalog, scenarios } = &self.survey;
+        let mut names: Vec<&String> = self.survey.material_names().collect();
+        names.sort();
+        let atlases = project.atlases.iter().map(|atlas| Item::Atlas(atlas.name.clone()));
+        let unused = || catalog.unmatched.iter().cloned().map(Item::Unused);
+        self.materials.replace(names.into_iter().cloned().map(Item::Material).chain(atlases).chain(unused()));
+        unused().for_each(|item| self.materials.set_mark(&item, Mark::Unused));
+
+        let unreadable =
+            scenarios.unreadable().map(|(name, _)| CaseId { scenario: name.clone(), name: String::new() });
+        self.cases.replace(unreadable.chain(scenarios.cases().map(|case| case.id.clone())).map(Item::Case));
+
+        self.verdicts.retain(|id, _| self.cases.row(&Item::Case(id.clone())).is_some());
+        self.bakes.retain(|name, _| self.materials.row(&Item::Material(name.clone())).is_some());
+        self.lints.retain(|name, _| self.bakes.contains_key(name));
+        self.mark_atlases();
+    }
+
+    fn mark_material(&mut self, name: String) {
+        let has = |severity| self.lints.get(&name).is_some_and(|report| report.count(severity) > 0);
+        let mark = match self.bakes.get(&name) {
+            None => Mark::Waiting,
+            Some(outcome) if outcome.error.is_some() => Mark::Error,
+            Some(_) if has(Severity::Error) => Mark::Fail,
+            Some(_) if has(Severity::Warning) => Mark::Warning,
+            Some(_) => Mark::Pass,
+        };
+        self.materials.set_mark(&Item::Material(name), mark);
+    }
+
+    fn mark_atlases(&mut self) {
+        for name in self.survey.project.atlases.iter().map(|atlas| &atlas.name) {
+            let mark = match self.manifest.atlases.get(name) {
+                _ if self.problems.contains_key(&Topic::Atlas(name.clone())) => Mark::Error,
+                Some(_) => Mark::Pass,
+                None => Mark::Waiting,
+            };
+            self.materials.set_mark(&Item::Atlas(name.clone()), mark);
+        }
+    }
+
+    /// The latest render, if it is of `scene`.
+    pub fn preview_of(&self, scene: &Scene) -> Option<&Result<Preview>> {
+        self.preview.as_ref().filter(|(rendered, _)| rendered == scene).map(|(_, preview)| preview)
+    }
+
+    pub fn height_ratio(&self, material: &str) -> f64 {
+        let declared = || self.survey.catalog.get(material).map(|material| material.settings.height_ratio);
+        self.manifest
+            .materials
+            .get(material)
+            .map(|record| record.height_ratio)
+            .or_else(declared)
+            .unwrap_or_default()
+    }
+}

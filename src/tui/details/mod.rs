@@ -1,0 +1,28 @@
+//! The words and numbers beside the picture.
+
+mod case;
+mod material;
+
+pub use case::{case, snapshot, tuning};
+pub use material::{atlas, material, unused};
+
+use super::board::Board;
+use super::list::Filter;
+use super::style::Page;
+
+/// For a list with no row to select.
+pub fn nothing(page: &mut Page, board: &Board, filter: &Filter, is_cases: bool) {
+    let project = &board.survey.project;
+    let name =
+        |folder: &std::path::Path| folder.strip_prefix(&project.root).unwrap_or(folder).display().to_string();
+    page.aside(&match (is_cases, if is_cases { &board.cases } else { &board.materials }.rows().is_empty()) {
+        (true, true) => format!(
+            "The folder `{}` holds no scenario. Select a material, press t to tune a view of it, and Enter to save that as one. \
+             `relievo init` writes four to start from.",
+            name(&project.scenarios)
+        ),
+        (false, true) => format!("The folder `{}` holds no material. Save a height map there, such as brick_height.png.", name(&project.assets)),
+        _ if filter.search.is_empty() => "Nothing here needs attention. Press f to list everything.".into(),
+        _ => "Nothing here matches. Press Esc to clear the search.".into(),
+    });
+}

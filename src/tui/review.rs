@@ -1,0 +1,166 @@
+//! The review screen: one pending render after another. It needs no GPU.
+
+use std::ops::ControlFlow;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout};
+use ratatui::style::Stylize;
+use ratatui::text::Line;
+use ratatui::widgets::Widget;
+
+use super::action::{Action, Context, step};
+use super::footer::{Footer, Intent};
+use super::picture::Subject;
+use super::stage::{Exhibit, Sight, Stage};
+use super::style::{ACCENT, Mark, Page};
+use super::views::{View, compared};
+use super::{Graphics, Message, Screen};
+use crate::diagnostic::Result;
+use crate::report::count;
+use crate::scenario::{Case, Scenario};
+use crate::snapshot::{Outcome, Store};
+
+const VIEWS: [View; 4] = [View::New, View::Accepted, View::Difference, View::Flip];
+
+#[derive(Clone, Copy, Default)]
+pub struct Decisions {
+    pub accepted: usize,
+    pub rejected: usize,
+}
+
+pub(super) struct Review<'a> {
+    store: &'a Store,
+    /// Those not yet decided; never empty while the screen is shown.
+    pending: Vec<(&'a Scenario, &'a Case)>,
+    current: usize,
+    /// Of the current one, once it has been looked at.
+    outcome: Option<Result<Outcome>>,
+    decisions: Decisions,
+    view: usize,
+    stage: Stage,
+    footer: Footer,
+}
+
+/// Each decision takes effect at once. `pending` is not empty.
+pub fn review(store: &Store, pending: Vec<(&Scenario, &Case)>, graphics: Graphics) -> Result<Decisions> {
+    super::run(graphics, |stage, _| Review::new(store, pending, stage)).map(|review| review.decisions)
+}
+
+impl<'a> Review<'a> {
+    pub(super) fn new(store: &'a Store, pending: Vec<(&'a Scenario, &'a Case)>, stage: Stage) -> Self {
+        Self {
+            store,
+            pending,
+            current: 0,
+            outcome: None,
+            decisions: Decisions::default(),
+            view: 0,
+            stage,
+            footer: Footer::default(),
+        }
+    }
+
+    fn act(&mut self, action: Action) -> Result<()> {
+        match action {
+            Action::Accept | Action::Reject => self.decide(action == Action::Accept)?,
+            Action::Move(direction) => {
+                (self.current, self.outcome) = (self.current.saturating_add_signed(direction.into()), None)
+            }
+            Action::AcceptAll => {
+                self.footer.ask(format!("Accept {}?", count(self.pending.len(), "new render")))
+            }
+            Action::NextView(direction) => self.view = step(self.view, direction, VIEWS.len()),
+            Action::Show(view) if view < VIEWS.len() => self.view = view,
+            action => _ = self.stage.act(action),
+        }
+        Ok(())
+    }
+
+    fn decide(&mut self, accepts: bool) -> Result<()> {
+        let id = &self.pending[self.current].1.id;
+        self.outcome = None;
+        if accepts {
+            self.decisions.accepted += usize::from(self.store.accept(id)?);
+        } else {
+            self.store.reject(id)?;
+            self.decisions.rejected += 1;
+        }
+        self.pending.remove(self.current);
+        Ok(())
+    }
+
+    fn accept_all(&mut self) -> Result<()> {
+        self.current = 0;
+        (0..self.pending.len()).try_for_each(|_| self.decide(true))
+    }
+}
+
+impl Screen for Review<'_> {
+    fn update(&mut self, message: Message) -> ControlFlow<Result<()>> {
+        let done = match message {
+            Message::Input(input) => match self.footer.interpret(&input, Context::Review) {
+                Intent::Do(Action::Quit) => return ControlFlow::Break(Ok(())),
+                Intent::Do(action) => self.act(action),
+                Intent::Confirmed => self.accept_all(),
+                Intent::Elsewhere => {
+                    let action = input.as_mouse_event().and_then(|mouse| self.stage.mouse(mouse, false));
+                    action.map_or(Ok(()), |action| self.act(action))
+                }
+                Intent::Nothing => Ok(()),
+            },
+            Message::Painted(order, painted) => {
+                self.stage.receive(*order, painted);
+                Ok(())
+            }
+            Message::Note(note) => note.map(|note| self.footer.note(Ok(note))),
+            Message::Live(_) => Ok(()),
+            Message::Quit => return ControlFlow::Break(Ok(())),
+        };
+        if let Err(error) = done {
+            self.footer.note(Err(error));
+        }
+        if self.current < self.pending.len() { ControlFlow::Continue(()) } else { ControlFlow::Break(Ok(())) }
+    }
+
+    fn draw(&mut self, buffer: &mut Buffer) {
+        let Some(area) = self.footer.draw(Context::Review, buffer.area, buffer) else { return };
+        let [header, body] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(area);
+        let Decisions { accepted, rejected } = self.decisions;
+        let decided = accepted + rejected;
+        let place = format!("  {} of {}", decided + self.current + 1, decided + self.pending.len());
+        let tally = format!("  {accepted} accepted, {rejected} rejected");
+        Line::from(vec![" relievo review".fg(ACCENT).bold(), place.bold(), tally.dim()])
+            .render(header, buffer);
+
+        let (store, (scenario, Case { id, snapshot, .. })) = (self.store, self.pending[self.current]);
+        let limits = snapshot.unwrap_or_default();
+        let outcome = self.outcome.get_or_insert_with(|| {
+            let (accepted, new) = (store.accepted(id)?, store.pending(id)?);
+            Ok(new.map_or(Outcome::Missing, |new| {
+                Outcome::of(accepted.as_ref(), &new.picture, new.provenance.as_ref(), limits)
+            }))
+        });
+        let [old, new] = [store.accepted_path(id), store.pending_path(id)]
+            .map(|file| Subject::Snapshot { file, version: 0 });
+        let exhibit = Exhibit {
+            title: id.to_string(),
+            tabs: VIEWS.iter().map(View::name).collect(),
+            tab: self.view,
+            sight: Sight::Picture(compared(&VIEWS[self.view], old, new, limits.tolerance)),
+            caption: String::new(),
+        };
+        let details = |page: &mut Page| {
+            match outcome {
+                Ok(outcome) => super::details::snapshot(page, outcome),
+                Err(error) => page.marked(Mark::Error, &error.to_string()),
+            }
+            page.gap();
+            page.aside(&scenario.description);
+        };
+        self.stage.draw(exhibit, details, body, buffer);
+    }
+
+    fn stage(&mut self) -> &mut Stage {
+        &mut self.stage
+    }
+}

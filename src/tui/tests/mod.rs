@@ -1,0 +1,122 @@
+//! Frames, and what keys and clicks do. The frames are drawn without colour, which shows that they read so.
+
+mod fixture;
+
+use crossterm::event::{KeyCode, MouseButton, MouseEventKind};
+use fixture::{Fixture, disc};
+use insta::assert_snapshot;
+
+use super::review::Review;
+use crate::diagnostic::Diagnostic;
+use crate::pipeline::live::{Event, Request, Topic};
+use crate::snapshot::{Provenance, Store};
+
+const SMALL: [u16; 2] = [80, 24];
+const LARGE: [u16; 2] = [140, 30];
+const CLICK: MouseEventKind = MouseEventKind::Down(MouseButton::Left);
+
+#[test]
+fn a_failing_case() {
+    let mut fixture = Fixture::new();
+    assert_snapshot!("failing_case", fixture.frame(SMALL));
+    assert_snapshot!("difference", fixture.type_in("3").frame(LARGE));
+}
+
+#[test]
+fn a_material() {
+    let mut fixture = Fixture::new();
+    assert_snapshot!("material", fixture.press(KeyCode::Tab).frame(LARGE));
+    assert_snapshot!("atlas_mip", fixture.type_in("3]").frame(SMALL));
+    fixture.type_in("x").frame(SMALL);
+    assert_eq!(fixture.asked, [Request::Fix("ramp".into())]);
+}
+
+#[test]
+fn tuning() {
+    let mut fixture = Fixture::new();
+    assert_snapshot!("tuning", fixture.type_in("tt.[w").press(KeyCode::Down).frame(SMALL));
+    fixture.press(KeyCode::Enter).frame(SMALL);
+    let [Request::SaveScenario(scene)] = &fixture.asked[..] else { panic!("{:?}", fixture.asked) };
+    assert_eq!((scene.camera.angle, scene.light.angle, scene.surface.height_ratio), (80.0, 40.0, Some(0.06)));
+}
+
+#[test]
+fn help() {
+    assert_snapshot!("help", Fixture::new().type_in("?").frame(SMALL));
+}
+
+#[test]
+fn a_problem_shows_until_it_is_mended() {
+    let mut fixture = Fixture::new();
+    let before = fixture.frame(SMALL);
+    let problem = Diagnostic::new("unknown key `\x1b[2Jformt`")
+        .in_file("relievo.toml")
+        .at_line(2)
+        .with_help("did you mean `format`?");
+    fixture.tell(Event::Problems(Topic::Project, vec![problem]));
+    assert_snapshot!("problem_and_search", fixture.type_in("f/60").frame(SMALL));
+    fixture.tell(Event::Problems(Topic::Project, Vec::new()));
+    assert_eq!(fixture.press(KeyCode::Esc).press(KeyCode::Esc).frame(SMALL), before);
+}
+
+#[test]
+fn review() {
+    let fixture = Fixture::new();
+    let store = Store::new(&fixture.survey.project.snapshots);
+    let scenario = fixture.survey.scenarios.0["grazing"].as_ref().unwrap();
+    let pending = [&scenario.cases[2], &scenario.cases[1]];
+    pending.iter().for_each(|case| store.propose(&case.id, &disc(0), &Provenance::default()).unwrap());
+    let (stage, messages) = fixture::stage();
+    let mut review = Review::new(&store, pending.map(|case| (scenario, case)).into(), stage);
+    assert_snapshot!("review", fixture::frame(&mut review, &messages, SMALL));
+}
+
+#[test]
+fn each_view_is_a_different_picture() {
+    let mut fixture = Fixture::new();
+    let mut picture = |keys| fixture.type_in(keys).frame(SMALL).lines().skip(2).take(8).collect::<String>();
+    let pictures = ["1", "2", "3", "4", "5", "1+"].map(&mut picture);
+    assert_eq!(pictures.iter().collect::<std::collections::HashSet<_>>().len(), pictures.len());
+}
+
+#[test]
+fn accepting_moves_on_and_accepting_all_asks_first() {
+    let mut fixture = Fixture::new();
+    let [failing, new] = [2, 1].map(|index| fixture.case(index).id);
+    fixture.type_in("An").type_in("Ay").type_in("a").frame(SMALL);
+    fixture.judge(2, 0.0, Some(0));
+    fixture.type_in("r").frame(SMALL);
+    let expected = [
+        Request::Accept(vec![failing.clone(), new.clone()]),
+        Request::Accept(vec![failing]),
+        Request::Reject(new),
+    ];
+    assert_eq!(fixture.asked, expected);
+}
+
+#[test]
+fn the_mouse_selects_scrolls_and_presses() {
+    let mut fixture = Fixture::new();
+    let selected = |frame: String| frame.lines().find(|line| line.contains('▸')).unwrap().to_owned();
+    fixture.frame(SMALL);
+    assert!(selected(fixture.mouse(CLICK, 5, 3).frame(SMALL)).contains("brick"));
+    assert!(selected(fixture.mouse(MouseEventKind::ScrollDown, 5, 3).frame(SMALL)).contains("walls"));
+    assert!(fixture.mouse(MouseEventKind::ScrollUp, 53, 7).frame(SMALL).contains("×2"));
+    assert!(fixture.mouse(CLICK, 2, 23).frame(SMALL).contains("Show these keys"));
+}
+
+#[test]
+fn every_screen_survives_every_size() {
+    for keys in ["", "z", "t", "?", "A", "f/x"] {
+        let mut fixture = Fixture::new();
+        fixture.type_in(keys);
+        for _ in ["cases", "materials"] {
+            for width in [0, 1, 2, 3, 5, 9, 30, 47, 300] {
+                for height in [0, 1, 2, 3, 4, 6, 11, 70] {
+                    assert_eq!(fixture.frame([width, height]).lines().count(), usize::from(height));
+                }
+            }
+            fixture.press(KeyCode::Tab);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! A scene that the user is changing by hand.
+
+use super::action::Action;
+use crate::render;
+use crate::scenario::Scene;
+use crate::scenario::scene::Technique;
+
+const DEGREES_A_STEP: f64 = 5.0;
+/// Roughly even in ratio, and all numbers that someone would type into an engine.
+const RATIOS: [f64; 20] = [
+    0.0, 0.002, 0.005, 0.01, 0.015, 0.02, 0.025, 0.03, 0.04, 0.05, 0.06, 0.07, 0.08, 0.1, 0.125, 0.15, 0.2,
+    0.3, 0.5, 1.0,
+];
+const STEPS: [f64; 15] =
+    [1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0, 32.0, 48.0, 64.0, 96.0, 128.0, 256.0];
+
+pub struct Tuning {
+    pub scene: Scene,
+    /// The proportion of `min_steps` to `max_steps` that tuning began with.
+    head_on_share: Option<f64>,
+}
+
+impl Tuning {
+    pub fn new(scene: Scene) -> Self {
+        Self { scene, head_on_share: None }
+    }
+
+    /// Ignores actions that are not about the scene, and passes over techniques that it cannot have.
+    pub fn adjust(&mut self, action: Action, material_ratio: f64) {
+        let now = render::effective(&self.scene.surface, material_ratio);
+        let Scene { camera, light, surface, .. } = &mut self.scene;
+        match action {
+            Action::Camera(right, down) => orbit(&mut camera.azimuth, &mut camera.angle, right, down),
+            Action::Light(right, down) => orbit(&mut light.azimuth, &mut light.angle, right, down),
+            Action::Ratio(direction) => {
+                surface.height_ratio = Some(next(&RATIOS, now.height_ratio, direction))
+            }
+            Action::Steps(direction) => {
+                let share =
+                    *self.head_on_share.get_or_insert(f64::from(now.min_steps) / f64::from(now.max_steps));
+                let most = next(&STEPS, now.max_steps.into(), direction);
+                surface.max_steps = Some(most as u32);
+                surface.min_steps = Some((most * share).round().clamp(1.0, most) as u32);
+            }
+            Action::Technique(direction) => {
+                let count = Technique::ALL.len() as isize;
+                let start =
+                    Technique::ALL.iter().position(|&known| known == surface.technique).unwrap_or(0) as isize;
+                for step in 1..=count {
+                    let index = (start + step * isize::from(direction)).rem_euclid(count);
+                    self.scene.surface.technique = Technique::ALL[index as usize];
+                    if self.scene.check().is_ok() {
+                        break;
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Down is towards the horizon. Steps get finer there, where a degree changes most.
+fn orbit(azimuth: &mut f64, angle: &mut f64, right: i8, down: i8) {
+    *azimuth = (*azimuth - f64::from(right) * DEGREES_A_STEP).rem_euclid(360.0);
+    for _ in 0..down.unsigned_abs() {
+        let is_grazing = *angle + f64::from(down.signum()) / 2.0 > 80.0;
+        *angle = (*angle + f64::from(down.signum()) * if is_grazing { 1.0 } else { DEGREES_A_STEP })
+            .clamp(0.0, 89.0);
+    }
+}
+
+/// The nearest rung above or below `value`, or `value` itself at the ladder's end.
+fn next(ladder: &[f64], value: f64, direction: i8) -> f64 {
+    let mut rungs = ladder.iter().copied();
+    if direction > 0 { rungs.find(|&rung| rung > value) } else { rungs.rfind(|&rung| rung < value) }
+        .unwrap_or(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after(actions: &[Action]) -> Scene {
+        let mut tuning = Tuning::new(Scene::default());
+        actions.iter().for_each(|&action| tuning.adjust(action, 0.035));
+        tuning.scene
+    }
+
+    #[test]
+    fn the_ratio_starts_from_the_materials() {
+        assert_eq!(after(&[Action::Ratio(1)]).surface.height_ratio, Some(0.04));
+        assert_eq!(after(&[Action::Ratio(-1)]).surface.height_ratio, Some(0.03));
+    }
+
+    #[test]
+    fn steps_keep_their_proportion_through_the_bottom_of_the_ladder() {
+        let surface = after(&[[Action::Steps(-1); 12].as_slice(), &[Action::Steps(1); 7]].concat()).surface;
+        assert_eq!((surface.min_steps, surface.max_steps), (Some(4), Some(16)));
+    }
+
+    #[test]
+    fn the_camera_stops_short_of_the_horizon_and_goes_round() {
+        assert_eq!(after(&[Action::Camera(0, 6)]).camera.angle, 82.0);
+        let camera = after(&[Action::Camera(1, 100)]).camera;
+        assert_eq!((camera.azimuth, camera.angle), (355.0, 89.0));
+    }
+}

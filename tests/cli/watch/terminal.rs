@@ -1,0 +1,122 @@
+//! The TUI and `review`, driven as a person would.
+
+use super::pty::Pty;
+use super::{project, save_bumps, scenario};
+use crate::sandbox::Sandbox;
+
+const HALF_BLOCKS: &[&str] = &["--graphics", "halfblocks"];
+const ROCK: &str = "snapshots/rock/default.png";
+const SAND: &str = "snapshots/sand/default.png";
+
+fn accepted_project() -> Sandbox {
+    let sandbox = project();
+    sandbox.run(&["test"]).exits(1);
+    sandbox.run(&["accept"]).exits(0);
+    sandbox
+}
+
+#[test]
+fn start_save_see_the_failure_accept_quit() {
+    let sandbox = accepted_project();
+    let before = [ROCK, SAND].map(|file| sandbox.read(file));
+    let mut pty = Pty::start(&sandbox, HALF_BLOCKS);
+    pty.shows("2 pass").shows("▀▀▀▀");
+
+    save_bumps(&sandbox, "assets/sand_height.png", 1);
+    pty.shows("1 fail").shows("differs from its snapshot");
+    assert_eq!(sandbox.read(SAND), before[1]);
+    pty.press("a").shows("2 pass");
+    pty.press("q").gives_the_terminal_back(0);
+
+    assert_eq!(sandbox.read(ROCK), before[0]);
+    assert_ne!(sandbox.read(SAND), before[1]);
+    sandbox.run(&["test"]).exits(0);
+}
+
+#[test]
+fn errors_show_with_their_line_and_clear_when_mended() {
+    let sandbox = project();
+    let mut pty = Pty::start(&sandbox, HALF_BLOCKS);
+    pty.shows("2 new");
+    sandbox.write("scenarios/sand.toml", scenario("sand") + "azimut = 30\n");
+    sandbox.write("relievo.toml", "\n[defaults\n");
+    pty.shows("sand.toml:6").shows("relievo.toml:2");
+    sandbox.write("scenarios/sand.toml", scenario("sand"));
+    sandbox.write("relievo.toml", "");
+    pty.shows("2 new").hides(".toml:");
+    for (columns, rows) in [(1, 1), (200, 3), (3, 60), (100, 30)] {
+        pty.resize(columns, rows);
+    }
+    pty.press("?").shows("Redraw the screen");
+    pty.press("\x03").gives_the_terminal_back(0);
+}
+
+#[test]
+fn a_tuned_view_is_saved_as_a_scenario_that_runs() {
+    let sandbox = project();
+    let mut pty = Pty::start(&sandbox, HALF_BLOCKS);
+    pty.shows("2 new").press("t").shows("miss_rate");
+    pty.press("\x1b[B\x1b[B").shows("55°").press("\r").shows("3 new");
+    pty.press("q").gives_the_terminal_back(0);
+    let saved = String::from_utf8(sandbox.read("scenarios/rock-tuned.toml")).unwrap();
+    assert!(saved.contains("angle = 55"), "{saved}");
+}
+
+#[test]
+fn a_key_applies_lints_fix() {
+    let sandbox = Sandbox::new();
+    for file in ["assets/cobbles_height.png", "assets/cobbles_normal.png"] {
+        sandbox
+            .write(file, std::fs::read(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(file)).unwrap());
+    }
+    sandbox.write("assets/cobbles.material.toml", "# A mistake.\ninvert = true\n");
+    let mut pty = Pty::start(&sandbox, HALF_BLOCKS);
+    pty.shows("inverted-height").press("x").hides("inverted-height").press("q").gives_the_terminal_back(0);
+    assert!(
+        String::from_utf8(sandbox.read("assets/cobbles.material.toml")).unwrap().contains("invert = false")
+    );
+}
+
+#[test]
+fn each_graphics_protocol_can_be_forced() {
+    let sandbox = Sandbox::new();
+    save_bumps(&sandbox, "assets/rock_height.png", 0);
+    for (protocol, opening) in [("kitty", "\x1b_G"), ("sixel", "\x1bP"), ("iterm2", "\x1b]1337;File=")] {
+        Pty::start(&sandbox, &["--graphics", protocol]).sends(opening).press("q").gives_the_terminal_back(0);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_terminal_that_answers_for_sixel_gets_it_and_sigterm_gives_it_back() {
+    let sandbox = Sandbox::new();
+    save_bumps(&sandbox, "assets/rock_height.png", 0);
+    let mut pty = Pty::start(&sandbox, &[]);
+    // Device attributes with 4 among them, a cell of 8×16 pixels, and "no malfunction".
+    pty.sends("\x1b[5n").press("\x1b[?62;4c\x1b[6;16;8t\x1b[0n").sends("\x1bP");
+    let terminate = format!("kill -TERM {}", pty.child.process_id().unwrap());
+    assert!(std::process::Command::new("sh").args(["-c", &terminate]).status().unwrap().success());
+    pty.gives_the_terminal_back(0);
+}
+
+#[test]
+fn review_accepts_rejects_and_skips() {
+    let sandbox = accepted_project();
+    let before = [ROCK, SAND].map(|file| sandbox.read(file));
+    save_bumps(&sandbox, "assets/rock_height.png", 1);
+    save_bumps(&sandbox, "assets/sand_height.png", 1);
+    sandbox.write("scenarios/third.toml", scenario("sand"));
+    sandbox.run(&["test"]).exits(1);
+    assert_eq!(sandbox.run(&["review", "--json"]).exits(0).json()["pending"].as_array().unwrap().len(), 3);
+    sandbox.run(&["review"]).exits(2).says("relievo accept");
+
+    let mut pty = Pty::start(&sandbox, &[&["review"], HALF_BLOCKS].concat());
+    pty.shows("rock/default").shows("differs from its snapshot").shows("▀▀▀▀").press("a");
+    pty.shows("sand/default").press("r").shows("third/default").shows("no snapshot yet").press("s");
+    pty.gives_the_terminal_back(0).shows("1 accepted, 1 rejected, 1 left");
+
+    assert_ne!(sandbox.read(ROCK), before[0]);
+    assert_eq!(sandbox.read(SAND), before[1]);
+    assert_eq!(sandbox.run(&["review", "--json"]).json()["pending"][0]["scenario"], "third");
+    sandbox.run(&["review", "sand"]).exits(0).says("nothing");
+}
