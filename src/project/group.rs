@@ -1,5 +1,6 @@
 //! Sorts one folder's images into materials, by their names alone.
 
+use std::cell::{RefCell, RefMut};
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
@@ -23,6 +24,14 @@ pub struct Member<'a> {
 pub struct Groups<'a> {
     pub all: Vec<Group<'a>>,
     by_name: HashMap<String, usize>,
+    /// Filled when a name first matches no group exactly, which in most folders none does.
+    by_likeness: RefCell<Likeness>,
+}
+
+#[derive(Default)]
+struct Likeness {
+    /// How many of the groups are entered.
+    count: usize,
     by_key: HashMap<String, usize>,
     /// `None` where several groups share the key.
     by_loose_key: HashMap<String, Option<usize>>,
@@ -37,7 +46,7 @@ impl<'a> Groups<'a> {
             .map(|image| (image, naming::readings(&image.stem, image.is_raw_terrain())))
             .collect();
         // Names that end in a role are the surest, so they found the groups which the others may join.
-        waiting.sort_by_key(|(_, readings)| match (readings[0].role_is_last, readings[0].kind) {
+        waiting.sort_by_cached_key(|(_, readings)| match (readings[0].role_is_last, readings[0].kind) {
             (true, Some(Kind::Map(Role::Height))) => 0,
             (true, Some(Kind::Bump)) => 1,
             _ if founding(readings).kind == Some(Kind::Map(Role::Height)) => 2,
@@ -48,8 +57,9 @@ impl<'a> Groups<'a> {
         for (image, readings) in waiting {
             let joined = groups.place(&readings);
             let (index, reading) = joined.unwrap_or_else(|| {
-                let named =
-                    readings.iter().find(|reading| declared.contains(&naming::key(&reading.material)));
+                let named = readings.iter().find(|reading| {
+                    !declared.is_empty() && declared.contains(&naming::key(&reading.material))
+                });
                 let reading = named.filter(|reading| reading.kind.is_some()).unwrap_or(founding(&readings));
                 (groups.open(&reading.material), reading)
             });
@@ -60,11 +70,25 @@ impl<'a> Groups<'a> {
 
     /// The group of this name, or else the one whose name differs least.
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.find_closely(name).or_else(|| *self.by_loose_key.get(&naming::loose_key(name))?)
+        self.find_closely(name).or_else(|| *self.likeness().by_loose_key.get(&naming::loose_key(name))?)
     }
 
     pub fn find_closely(&self, name: &str) -> Option<usize> {
-        self.by_name.get(name).or_else(|| self.by_key.get(&naming::key(name))).copied()
+        self.by_name.get(name).copied().or_else(|| self.likeness().by_key.get(&naming::key(name)).copied())
+    }
+
+    fn likeness(&self) -> RefMut<'_, Likeness> {
+        let mut likeness = self.by_likeness.borrow_mut();
+        for (index, Group { name, .. }) in self.all.iter().enumerate().skip(likeness.count) {
+            likeness.by_key.entry(naming::key(name)).or_insert(index);
+            likeness
+                .by_loose_key
+                .entry(naming::loose_key(name))
+                .and_modify(|only| *only = None)
+                .or_insert(Some(index));
+        }
+        likeness.count = self.all.len();
+        likeness
     }
 
     /// The existing group that a file belongs to, and the reading that puts it there.
@@ -97,11 +121,6 @@ impl<'a> Groups<'a> {
         let index = self.all.len();
         self.all.push(Group { name: name.into(), members: Vec::new() });
         self.by_name.insert(name.into(), index);
-        self.by_key.entry(naming::key(name)).or_insert(index);
-        self.by_loose_key
-            .entry(naming::loose_key(name))
-            .and_modify(|only| *only = None)
-            .or_insert(Some(index));
         index
     }
 }

@@ -1,8 +1,8 @@
 //! The one glob dialect for material names.
 
 use globset::{GlobBuilder, GlobMatcher};
-use unicode_normalization::UnicodeNormalization;
 
+use super::naming::composed;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// A material's name, or a glob in which `*` also crosses folders. A name always matches itself,
@@ -15,7 +15,7 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn new(text: &str) -> Result<Self> {
-        let text: String = text.replace('\\', "/").nfc().collect();
+        let text = composed(&text.replace('\\', "/"));
         if !text.contains(['*', '?', '[', '{']) {
             return Ok(Self { text, glob: None });
         }

@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::group::Group;
 use super::material::{HeightFrom, Material, Role, Settings, Source};
 use super::material_file::MaterialFile;
@@ -74,7 +72,7 @@ pub fn join(folder: &str, path: &str) -> String {
             _ => parts.push(part),
         }
     }
-    parts.join("/").nfc().collect()
+    naming::composed(&parts.join("/"))
 }
 
 pub fn material(

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use unicode_normalization::UnicodeNormalization;
 use walkdir::{DirEntry, WalkDir};
 
 use super::material::Source;
@@ -128,8 +127,7 @@ impl Listing {
     }
 }
 
-/// With `/`, and composed: macOS hands out decomposed names, and a project must read the same everywhere.
 fn relative(assets: &Path, path: &Path) -> String {
     let parts = path.strip_prefix(assets).unwrap_or(path).iter().map(|part| part.to_string_lossy());
-    parts.collect::<Vec<_>>().join("/").nfc().collect()
+    naming::composed(&parts.collect::<Vec<_>>().join("/"))
 }

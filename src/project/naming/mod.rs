@@ -55,6 +55,13 @@ pub fn readings(stem: &str, is_raw_terrain: bool) -> Vec<Reading> {
     for end in (1..=words.len()).rev() {
         for start in end.saturating_sub(LONGEST_PHRASE)..end {
             found.extend(with_role(stem, &words, start, end));
+            // A name that ends in a height is never read another way.
+            if matches!(
+                &found[..],
+                [Reading { role_is_last: true, kind: Some(Kind::Map(Role::Height)), terse: false, .. }]
+            ) {
+                return found;
+            }
         }
     }
     let mut tags = Tags::default();
@@ -172,18 +179,29 @@ pub fn convention(stem: &str) -> Option<Convention> {
 
 /// Whether a name ends as those of previews and of editors' backups do.
 pub fn is_preview_or_backup(stem: &str) -> bool {
+    const ENDINGS: [&str; 7] = ["preview", "thumb", "thumbnail", "tmp", "temp", "bak", "autosave"];
+    // Most names are settled without cutting them into words.
+    let lower = stem.to_ascii_lowercase();
+    if !ENDINGS.iter().any(|ending| lower.contains(ending)) {
+        return stem.ends_with('~');
+    }
     let words = words::split(stem);
     let last = words.iter().rev().find(|word| word.text.len() > 1 && word.text.parse::<u32>().is_err());
     stem.ends_with('~')
         || last.is_some_and(|word| {
-            matches!(&*word.text, "preview" | "thumb" | "thumbnail" | "tmp" | "temp" | "bak" | "autosave")
+            ENDINGS.contains(&&*word.text)
                 && !words.last().is_some_and(|last| vocabulary::kind(&last.text).is_some())
         })
 }
 
 /// A name as a file system that ignores letter case sees it.
 pub fn fold(name: &str) -> String {
-    name.nfc().flat_map(char::to_lowercase).collect()
+    composed(name).to_lowercase()
+}
+
+/// macOS hands out decomposed names, and a project must read the same everywhere.
+pub fn composed(name: &str) -> String {
+    if name.is_ascii() { name.into() } else { name.nfc().collect() }
 }
 
 /// What is left of a material's name without letter case and separators.

@@ -72,7 +72,7 @@ fn curable_faults_are_found_and_fixed_once() {
             "normal_swap = true\n",
         ),
         (
-            "swapped_directx_map",
+            "swapped_green",
             Maps { normal: |u, v| swapped(directx(u, v)), ..SOUND },
             "",
             &["swapped-channels"],
@@ -216,7 +216,7 @@ fn ridges_along_one_axis_are_not_guessed_at() {
         .unwrap();
     // Either white is deep or green is flipped.
     let document = sandbox.run(&["lint", "--json", "--fix"]).json();
-    assert_eq!(rules(report(&document, "a"), "note"), ["green-flipped"]);
+    assert_eq!(rules(report(&document, "a"), "note"), ["green-flipped", "banding"]);
     assert!(
         rules(report(&document, "a"), "warning").is_empty()
             && !sandbox.path("assets/a.material.toml").exists()

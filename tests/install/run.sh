@@ -1,0 +1,64 @@
+#!/bin/sh
+# Installs relievo from the packaged crate and from a local git URL, then takes each binary through a new
+# user's first commands in an empty folder. The git route builds what is committed.
+#
+# Both builds go to CARGO_TARGET_DIR (default: target), so they share a release build's dependencies.
+set -eu
+
+root=$(cd "$(dirname "$0")/../.." && pwd)
+export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$root/target}"
+work=$(mktemp -d)
+watcher=
+trap '[ -z "$watcher" ] || kill "$watcher"; rm -rf "$work"' EXIT
+
+fail() {
+    echo "install: $*" >&2
+    exit 1
+}
+
+# Waits up to two minutes for the watcher to print a line with this text.
+await() {
+    for _ in $(seq 1200); do
+        grep -q "$1" "$work/events" && return
+        kill -0 "$watcher" || fail "watch exited before it printed $1"
+        sleep 0.1
+    done
+    fail "watch never printed $1"
+}
+
+first_commands() {
+    relievo=$1
+    cd "$(mktemp -d "$work/project.XXXXXX")"
+    "$relievo" init
+    "$relievo" bake
+    status=0
+    "$relievo" test --json > "$work/first.json" || status=$?
+    [ "$status" = 1 ] || fail "test exited with $status, though no snapshot is accepted yet"
+    grep -q '"status":"new"' "$work/first.json" || fail "test found no new case"
+    "$relievo" accept
+    "$relievo" test
+
+    : > "$work/events"
+    "$relievo" watch --json >> "$work/events" &
+    watcher=$!
+    await '"event":"idle"'
+    : > "$work/events"
+    echo 'invert = true' >> assets/brick.material.toml
+    await '"event":"baked"'
+    await '"status":"fail"'
+    kill "$watcher"
+    wait "$watcher" || true
+    watcher=
+}
+
+cd "$root"
+cargo package --locked --no-verify --allow-dirty
+version=$(cargo pkgid | sed 's/.*[#@]//')
+tar -xzf "$CARGO_TARGET_DIR/package/relievo-$version.crate" -C "$work"
+cargo install --locked --root "$work/from-crate" --path "$work/relievo-$version"
+git clone --quiet --bare "$root" "$work/repository.git"
+cargo install --locked --root "$work/from-git" --git "file://$work/repository.git" relievo
+
+first_commands "$work/from-crate/bin/relievo"
+first_commands "$work/from-git/bin/relievo"
+echo "install: both binaries ran init, bake, test, accept and watch"
