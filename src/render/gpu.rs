@@ -77,6 +77,9 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub label: String,
+    /// Lavapipe 22.3 compiles a shader for every draw, with the uniforms that steer its loops inlined, and
+    /// never frees it. So software adapters read their parameters from storage buffers.
+    pub avoids_uniforms: bool,
     lost: Arc<AtomicBool>,
     /// The first error since the last `check`. wgpu would panic on it otherwise.
     error: Arc<Mutex<Option<String>>>,
@@ -85,7 +88,8 @@ pub struct Gpu {
 impl Gpu {
     pub fn open(wanted: Option<&str>) -> Result<Self> {
         let adapter = choose(wanted)?;
-        let label = AdapterInfo::of(&adapter).label();
+        let info = AdapterInfo::of(&adapter);
+        let (label, avoids_uniforms) = (info.label(), !info.hardware);
         let useful = wgpu::Features::TEXTURE_FORMAT_16BIT_NORM | wgpu::Features::TIMESTAMP_QUERY;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & useful,
@@ -95,7 +99,7 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
             Diagnostic::new(format!("cannot open {label}: {error}")).with_help(DRIVER_HELP)
         })?;
-        let gpu = Self { device, queue, label, lost: Arc::default(), error: Arc::default() };
+        let gpu = Self { device, queue, label, avoids_uniforms, lost: Arc::default(), error: Arc::default() };
         let (lost, first_error) = (gpu.lost.clone(), gpu.error.clone());
         gpu.device.set_device_lost_callback(move |_, _| lost.store(true, Ordering::Relaxed));
         gpu.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
@@ -135,6 +139,10 @@ impl Gpu {
         let buffer = self.buffer(contents.len(), usage | wgpu::BufferUsages::COPY_DST);
         self.queue.write_buffer(&buffer, 0, contents);
         buffer
+    }
+
+    pub fn parameters(&self, values: &impl bytemuck::Pod) -> wgpu::Buffer {
+        self.buffer_of(bytemuck::bytes_of(values), wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE)
     }
 
     pub fn texture(

@@ -1,6 +1,6 @@
 //! The pass that compares a case with its reference, and the metrics that its sums give.
 
-use bytemuck::{Zeroable, bytes_of};
+use bytemuck::Zeroable;
 use wgpu::{BindingResource, BufferUsages};
 
 use super::maps::Slot;
@@ -41,7 +41,7 @@ pub fn measure(
         4 * if wants_exact { pixels } else { 1 },
     ]
     .map(|size| gpu.buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC));
-    let survey = gpu.buffer_of(bytes_of(&survey), BufferUsages::STORAGE);
+    let survey = gpu.parameters(&survey);
     let buffers = [&survey, &tallies, &picture, &exact].map(wgpu::Buffer::as_entire_binding);
     let views = canvases.into_iter().flat_map(|canvas| &canvas.colors).map(BindingResource::TextureView);
 

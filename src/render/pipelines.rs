@@ -70,7 +70,9 @@ impl Pipelines {
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
+        let uniform = buffer(BufferBindingType::Uniform);
         let [input, output] = [true, false].map(|read_only| buffer(BufferBindingType::Storage { read_only }));
+        let parameters = if gpu.avoids_uniforms { input } else { uniform };
         let [filtered, floats] =
             [true, false].map(|filterable| texture(TextureSampleType::Float { filterable }));
         let words = texture(TextureSampleType::Uint);
@@ -82,10 +84,10 @@ impl Pipelines {
             gpu.device
                 .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
         };
-        let surface = [&[input, input, input, sampler, filtered][..], &[floats; Slot::COUNT]].concat();
-        let measure = [input, output, output, output, floats, floats, words, floats, floats, words];
+        let surface = [&[parameters, input, input, sampler, filtered][..], &[floats; Slot::COUNT]].concat();
+        let measure = [parameters, output, output, output, floats, floats, words, floats, floats, words];
         Self {
-            stage_layout: layout(wgpu::ShaderStages::VERTEX_FRAGMENT, &[input, floats, words]),
+            stage_layout: layout(wgpu::ShaderStages::VERTEX_FRAGMENT, &[parameters, floats, words]),
             surface_layout: layout(wgpu::ShaderStages::VERTEX_FRAGMENT, &surface),
             measure_layout: layout(wgpu::ShaderStages::COMPUTE, &measure),
             modules: Memo(Mutex::default()),
@@ -175,6 +177,7 @@ impl Pipelines {
 }
 
 fn module(gpu: &Gpu, source: String) -> wgpu::ShaderModule {
+    let source = if gpu.avoids_uniforms { source.replace("var<uniform>", "var<storage>") } else { source };
     let source = wgpu::ShaderSource::Wgsl(source.into());
     gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::bytes_of;
-use wgpu::{BindingResource, BufferUsages};
+use wgpu::BindingResource;
 
 use super::Inputs;
 use super::geometry::{Bounds, Geometry};
@@ -153,13 +153,13 @@ fn coarseness_notes<'a>(plan: &'a Plan<'_>, maps: &'a LoadedMaps) -> impl Iterat
 }
 
 fn bind_stage(resources: &Resources, stage: Stage, shadow: &ShadowMap) -> wgpu::BindGroup {
-    let uniform = resources.gpu.buffer_of(bytes_of(&stage), BufferUsages::STORAGE);
+    let uniform = resources.gpu.parameters(&stage);
     let [depth, owner] = [&shadow.depth, &shadow.colors[0]].map(BindingResource::TextureView);
     resources.gpu.bind(&resources.pipelines.stage_layout, [uniform.as_entire_binding(), depth, owner])
 }
 
 fn bind_surface(resources: &Resources, draw: &Draw, timed_height: &wgpu::TextureView) -> wgpu::BindGroup {
-    let uniform = resources.gpu.buffer_of(bytes_of(&draw.parameters), BufferUsages::STORAGE);
+    let uniform = resources.gpu.parameters(&draw.parameters);
     let mut views = [&resources.maps.white; Slot::COUNT];
     for (&slot, map) in &draw.maps {
         views[slot as usize] = &map.view;

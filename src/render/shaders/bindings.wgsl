@@ -12,13 +12,11 @@ override SHIFTED_MIPS: bool;
 // For timing only: hardware filters differ too much between GPUs for snapshots.
 override HARDWARE_FILTER: bool;
 
-// Parameters are not in uniform buffers, because lavapipe 22.3 then compiles a shader for every draw, with the
-// values that steer its loops inlined, and never frees it.
-@group(0) @binding(0) var<storage> stage: Stage;
+@group(0) @binding(0) var<uniform> stage: Stage;
 @group(0) @binding(1) var shadow_depth: texture_2d<f32>;
 @group(0) @binding(2) var shadow_owner: texture_2d<u32>;
 
-@group(1) @binding(0) var<storage> surface: Surface;
+@group(1) @binding(0) var<uniform> surface: Surface;
 @group(1) @binding(1) var<storage> vertices: array<Vertex>;
 @group(1) @binding(2) var<storage> indices: array<u32>;
 @group(1) @binding(3) var timed_sampler: sampler;

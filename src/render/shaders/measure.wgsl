@@ -26,7 +26,7 @@ struct Tally {
     missed_shadow: f32,
 }
 
-@group(0) @binding(0) var<storage> survey: Survey;
+@group(0) @binding(0) var<uniform> survey: Survey;
 @group(0) @binding(1) var<storage, read_write> tallies: array<Tally>;
 @group(0) @binding(2) var<storage, read_write> picture: array<u32>;
 @group(0) @binding(3) var<storage, read_write> exact_picture: array<u32>;

@@ -26,6 +26,12 @@ fn buffer_depth(lens: Lens, position: vec3f) -> f32 {
     return (in_lens(lens, position).z - lens.near) / (lens.far - lens.near);
 }
 
+// Rasterisers keep 1/256 of a pixel, and each rounds to that in its own way. On a coarser grid, and a quarter of
+// their step past it, they all get the same corners and so cover the same pixels.
+fn snap(pixel: vec2f) -> vec2f {
+    return floor(pixel * 64.0 + 0.5 + TIE_BREAK) / 64.0 + 1.0 / 1024.0;
+}
+
 @vertex
 fn place(@builtin(vertex_index) index: u32) -> Corner {
     let first = index - index % 3u;
@@ -36,9 +42,10 @@ fn place(@builtin(vertex_index) index: u32) -> Corner {
     let p = in_lens(stage.lens, own.position);
     // z only clips: every fragment writes its own depth.
     let zw = select(vec2f(0.5, 1.0), vec2f(p.z - stage.lens.near, p.z), stage.lens.spread > 0.0);
+    let snapped = select(p.xy, snap(p.xy / zw.y) * zw.y, zw.x > 0.0);
     let start = vec4f(a.position, a.u);
     return Corner(
-        vec4f(p.xy * vec2f(2.0, -2.0) / stage.lens.size, zw),
+        vec4f(snapped * vec2f(2.0, -2.0) / stage.lens.size, zw),
         own.normal,
         vec4f(own.tangent, own.handedness),
         own.grad_u,

@@ -95,7 +95,7 @@ fn each_guard_keeps_the_depth_that_its_formula_says() {
     ] {
         surface(&lab, 80.0, &format!("guard = '{guard}'")).assert_shift(0.05 * slope, 0.0);
     }
-    surface(&lab, 60.0, "guard = 'sqrt'").assert_shift(0.7071 * 0.0866, 0.0);
+    surface(&lab, 60.0, "guard = 'sqrt'").assert_shift(0.5_f32.sqrt() * 0.0866, 0.0);
     let head_on = surface(&lab, 2.0, "guard = 'bias'").shifts()[0].1.x / (0.05 * 2_f32.to_radians().tan());
     assert!((head_on - 0.7).abs() < 0.01, "{head_on}");
 }
