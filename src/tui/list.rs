@@ -39,7 +39,7 @@ pub struct Row {
     lowercase: String,
 }
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Filter {
     /// Every word must occur, in any letter case.
     pub search: String,

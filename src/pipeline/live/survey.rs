@@ -142,11 +142,10 @@ impl Survey {
             images(material).chain([&material.settings_file]).any(|file| changes.cover(file))
                 || is_new_catalog && before.catalog.get(&material.name) != Some(material)
         });
-        let broken = self
-            .catalog
-            .broken
-            .iter()
-            .filter(move |&broken| is_new_catalog && !before.catalog.broken.contains(broken));
+        let broken = self.catalog.broken.iter().filter(move |&broken| {
+            broken.1.file.as_ref().is_some_and(|file| changes.cover(file))
+                || is_new_catalog && !before.catalog.broken.contains(broken)
+        });
         sound.map(|material| &material.name).chain(broken.map(|(name, _)| name))
     }
 }

@@ -49,7 +49,7 @@ impl App {
                 self.list().rewind();
             }
             KeyCode::Backspace => self.is_typing = self.filter.search.pop().is_some(),
-            KeyCode::Enter => self.is_typing = false,
+            KeyCode::Enter => (self.is_typing, self.list().is_pinned) = (false, true),
             KeyCode::Esc => (self.is_typing, self.filter.search) = (false, String::new()),
             _ => return false,
         }
@@ -84,8 +84,8 @@ impl App {
             Action::Search => self.is_typing = true,
             Action::FailuresOnly => self.filter.failures_only = !self.filter.failures_only,
             Action::Back if self.tuning.is_some() => self.tuning = None,
+            Action::Back if self.filter != Filter::default() => self.filter = Filter::default(),
             Action::Back => {
-                self.filter = Filter::default();
                 (self.board.cases.is_pinned, self.board.materials.is_pinned) = (false, false);
             }
             Action::NextView(direction) if !views.is_empty() => {

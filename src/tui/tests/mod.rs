@@ -95,6 +95,14 @@ fn accepting_moves_on_and_accepting_all_asks_first() {
 }
 
 #[test]
+fn what_a_search_found_stays_selected_when_the_search_is_cleared() {
+    let mut fixture = Fixture::new();
+    let found = fixture.type_in("/45").press(KeyCode::Enter).press(KeyCode::Esc).frame(SMALL);
+    assert!(found.contains("▸✓") && found.contains("angle=75"), "{found}");
+    assert!(fixture.press(KeyCode::Esc).frame(SMALL).contains("▸✗"));
+}
+
+#[test]
 fn the_mouse_selects_scrolls_and_presses() {
     let mut fixture = Fixture::new();
     let selected = |frame: String| frame.lines().find(|line| line.contains('▸')).unwrap().to_owned();
