@@ -3,16 +3,19 @@
 
 struct Corner {
     @builtin(position) clip: vec4f,
-    @location(0) normal: vec3f,
-    @location(1) tangent: vec4f,
-    @location(2) grad_u: vec3f,
-    @location(3) grad_v: vec3f,
+    @location(0) tangent: vec4f,
+    @location(1) grad_u: vec3f,
+    @location(2) grad_v: vec3f,
     // The triangle: a corner and two edges, each a position with u in w.
-    @location(4) @interpolate(flat) start: vec4f,
-    @location(5) @interpolate(flat) edge1: vec4f,
-    @location(6) @interpolate(flat) edge2: vec4f,
+    @location(3) @interpolate(flat) start: vec4f,
+    @location(4) @interpolate(flat) edge1: vec4f,
+    @location(5) @interpolate(flat) edge2: vec4f,
     // The v of those three.
-    @location(7) @interpolate(flat) v: vec3f,
+    @location(6) @interpolate(flat) v: vec3f,
+    // Their normals. Along a silhouette the shift magnifies any error in them a thousandfold.
+    @location(7) @interpolate(flat) normal: vec3f,
+    @location(8) @interpolate(flat) normal_edge1: vec3f,
+    @location(9) @interpolate(flat) normal_edge2: vec3f,
 }
 
 // x and y in pixels from the centre, times the depth if the lens has perspective; z is the depth.
@@ -26,12 +29,6 @@ fn buffer_depth(lens: Lens, position: vec3f) -> f32 {
     return (in_lens(lens, position).z - lens.near) / (lens.far - lens.near);
 }
 
-// Rasterisers keep 1/256 of a pixel, and each rounds to that in its own way. On a coarser grid, and a quarter of
-// their step past it, they all get the same corners and so cover the same pixels.
-fn snap(pixel: vec2f) -> vec2f {
-    return floor(pixel * 64.0 + 0.5 + TIE_BREAK) / 64.0 + 1.0 / 1024.0;
-}
-
 @vertex
 fn place(@builtin(vertex_index) index: u32) -> Corner {
     let first = index - index % 3u;
@@ -42,11 +39,9 @@ fn place(@builtin(vertex_index) index: u32) -> Corner {
     let p = in_lens(stage.lens, own.position);
     // z only clips: every fragment writes its own depth.
     let zw = select(vec2f(0.5, 1.0), vec2f(p.z - stage.lens.near, p.z), stage.lens.spread > 0.0);
-    let snapped = select(p.xy, snap(p.xy / zw.y) * zw.y, zw.x > 0.0);
     let start = vec4f(a.position, a.u);
     return Corner(
-        vec4f(snapped * vec2f(2.0, -2.0) / stage.lens.size, zw),
-        own.normal,
+        vec4f(p.xy * vec2f(2.0, -2.0) / stage.lens.size, zw),
         vec4f(own.tangent, own.handedness),
         own.grad_u,
         own.grad_v,
@@ -54,6 +49,9 @@ fn place(@builtin(vertex_index) index: u32) -> Corner {
         vec4f(b.position, b.u) - start,
         vec4f(c.position, c.u) - start,
         vec3f(a.v, b.v - a.v, c.v - a.v),
+        a.normal,
+        b.normal - a.normal,
+        c.normal - a.normal,
     );
 }
 
@@ -90,7 +88,7 @@ fn locate(corner: Corner) -> Site {
     site.footprint = Footprint(uv_edges * weights_dx, uv_edges * weights_dy);
 
     // Seen from behind, a surface keeps its UV axes and turns its normal to the eye.
-    let normal = normalize(corner.normal);
+    let normal = normalize(corner.normal + mat2x3f(corner.normal_edge1, corner.normal_edge2) * weights);
     let tangent = normalize(corner.tangent.xyz - normal * dot(normal, corner.tangent.xyz));
     site.handedness = select(-1.0, 1.0, corner.tangent.w >= 0.0);
     site.frame = mat3x3f(tangent, -site.handedness * cross(normal, tangent), normal * side);
