@@ -69,7 +69,14 @@ pub fn explain(message: &str) -> Diagnostic {
     {
         return Diagnostic::new(format!("unknown key `{key}`")).with_help(format!("did you mean `{known}`?"));
     }
-    Diagnostic::new(message.replace("unknown variant", "unknown value"))
+    let plain = [
+        ("unknown variant", "unknown value"),
+        ("expected f64", "expected a number"),
+        ("expected u32", "expected a whole number, 0 or more"),
+        ("expected usize", "expected a whole number, 0 or more"),
+        ("expected a sequence", "expected a list"),
+    ];
+    Diagnostic::new(plain.iter().fold(message.to_owned(), |text, (term, words)| text.replace(term, words)))
 }
 
 /// What to do about the slips that the parser's own message does not explain.

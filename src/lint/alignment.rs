@@ -75,7 +75,7 @@ fn place(kind: &Kind, height: &Plane<f32>, other: &[Plane<f32>], full_size: [usi
 
     let is_better = |(found, _): &(Match, String)| found.is_sure() && found.score >= 1.5 * direct.score + 0.1;
     let rearranged =
-        (direct.score < GOOD_MATCH).then(|| rearrangements(kind, &height, other)).unwrap_or_default();
+        if direct.score < GOOD_MATCH { rearrangements(kind, &height, other) } else { Vec::new() };
     if let Some((found, fault)) =
         rearranged.into_iter().filter(is_better).max_by(|a, b| a.0.score.total_cmp(&b.0.score))
     {
@@ -101,9 +101,10 @@ fn place(kind: &Kind, height: &Plane<f32>, other: &[Plane<f32>], full_size: [usi
         .flatten()
         .collect();
     let finding = report(&direct, format!("is shifted against the height, by about {}", parts.join(" and ")));
-    let is_comparable = direct.overlaps && direct.in_place >= 0.4 * direct.score;
-    let is_slight = is_comparable && x.hypot(y) < SLIGHT * ((size[0] * size[1]) as f32).sqrt();
-    Placement { finding: Some(finding.weak_unless(!is_slight)), is_comparable }
+    let is_slight = direct.overlaps
+        && direct.in_place >= 0.4 * direct.score
+        && x.hypot(y) < SLIGHT * ((size[0] * size[1]) as f32).sqrt();
+    Placement { finding: Some(finding.weak_unless(!is_slight)), is_comparable: is_slight }
 }
 
 /// The best match for each mirroring and tiling, with the fault that it would show.

@@ -58,7 +58,10 @@ pub fn judge(material: &Material, maps: &Maps, unreadable: Vec<Finding>) -> Repo
                 let orientation =
                     orientation::judge(&survey.reduced, slopes, maps.height.facts.size, settings);
                 findings.extend(orientation.findings);
-                implied_ratio = orientation.implied_ratio;
+                // As the key is written: `normalize` scales it afterwards.
+                let stretch =
+                    Some(settings.height_ratio / maps.height.facts.height_ratio).filter(|by| by.is_finite());
+                implied_ratio = orientation.implied_ratio.map(|ratio| ratio * stretch.unwrap_or(1.0));
                 if let Some(mut rise) = orientation.rise.filter(|_| placement.finding.is_none()) {
                     if settings.invert {
                         rise = rise.map(|plane| plane.map(|slope| -slope));

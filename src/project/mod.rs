@@ -20,12 +20,11 @@ pub use catalog::Catalog;
 pub use config::{Atlas, Engine, Export, ProjectFile};
 pub use material::{
     Channel, Container, Convention, Encoding, Endian, HeightFrom, Material, Output, RawLayout, Role,
-    Settings, Source, Waiver,
+    Settings, Source,
 };
 pub use material_file::MaterialFile;
 pub use pattern::Pattern;
 pub use rules::{Level, Rule};
-pub use scan::is_passed_over;
 pub use value::UserPath;
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -61,8 +60,11 @@ impl Project {
                 .with_help("give -C a project's folder, or start one there with `relievo init`"));
         }
         let file = ProjectFile::read(&root.join(PROJECT_FILE))?;
-        let folder =
-            |set: &Option<UserPath>, usual: &str| root.join(set.as_ref().map_or(usual, UserPath::as_str));
+        let folder = |set: &Option<UserPath>, usual: &str| match set.as_ref().map_or(usual, UserPath::as_str)
+        {
+            "." => root.to_owned(),
+            path => root.join(path),
+        };
         let project = Self {
             root: root.into(),
             assets: overrides.assets.clone().unwrap_or_else(|| folder(&file.paths.assets, "assets")),

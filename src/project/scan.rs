@@ -1,6 +1,7 @@
 //! Lists the images and material files under the assets folder.
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind::NotFound;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
@@ -45,7 +46,7 @@ impl Image {
 }
 
 /// Whether a file or folder of this name is hidden, or is litter from an editor, an archiver or a file server.
-pub fn is_passed_over(name: &str) -> bool {
+fn is_passed_over(name: &str) -> bool {
     name.starts_with(['.', '~'])
         || name.ends_with('~')
         || matches!(name, "__MACOSX" | "@eaDir" | "$RECYCLE.BIN")
@@ -75,12 +76,12 @@ pub fn list(project: &Project) -> Result<Listing> {
             Ok(entry) if entry.file_type().is_file() => listing.add(assets, entry.into_path()),
             Ok(_) => {}
             Err(error) => match (error.path(), error.io_error()) {
-                // A link to nothing, or a file that an editor has just renamed: reading it will say so.
-                (Some(path), Some(cause)) if cause.kind() == std::io::ErrorKind::NotFound => {
-                    if path.is_symlink() {
-                        listing.add(assets, path.into());
-                    }
+                // A link to nothing: reading it will say so.
+                (Some(path), Some(cause)) if cause.kind() == NotFound && path.is_symlink() => {
+                    listing.add(assets, path.into())
                 }
+                // A file that an editor has just renamed.
+                (_, Some(cause)) if cause.kind() == NotFound => {}
                 (Some(path), Some(cause)) => {
                     listing.unreadable.push((relative(assets, path), Diagnostic::io("read", path, cause)));
                 }

@@ -128,11 +128,14 @@ def main(binary: str, shared: Path) -> int:
             before = lint(binary, Path(folder))
             after = lint(binary, Path(folder), "--fix", *(f"{plant}/*" for plant in CURABLE))
         fixed = {report["name"]: report for report in after["materials"]}
+        # What lint notes in the clean copy is really there: one set's normal map lies a few texels off.
+        clean_copy = next(report for report in before["materials"] if report["name"] == "clean/whole/m")
+        native = {finding["rule"] for finding in clean_copy["findings"] if finding["severity"] == "note"}
         for report in before["materials"]:
             plant, form, _ = report["name"].split("/")
             rule, case = PLANTS[plant][1], f"{row['set']}:{form}"
             (found if rule in warnings(report) else missed)[plant].append(case)
-            if false_alarms := warnings(report) & MEASURED - {rule}:
+            if false_alarms := warnings(report) & MEASURED - {rule} - (native & {"misaligned"}):
                 problems.append(f"{case}, {plant}: also warns of {sorted(false_alarms)}")
             if plant in CURABLE and rule in warnings(fixed[report["name"]]):
                 problems.append(f"{case}, {plant}: --fix leaves it")

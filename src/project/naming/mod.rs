@@ -190,7 +190,7 @@ pub fn is_preview_or_backup(stem: &str) -> bool {
     stem.ends_with('~')
         || last.is_some_and(|word| {
             ENDINGS.contains(&&*word.text)
-                && !words.last().is_some_and(|last| vocabulary::kind(&last.text).is_some())
+                && words.last().is_none_or(|last| vocabulary::kind(&last.text).is_none())
         })
 }
 

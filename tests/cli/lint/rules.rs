@@ -54,6 +54,18 @@ fn a_sound_material_has_no_findings_and_true_statistics() {
 }
 
 #[test]
+fn the_implied_ratio_is_the_one_to_write_whether_or_not_the_height_is_normalized() {
+    let sandbox = Sandbox::new();
+    Maps { height: |u, v| 0.2 + 0.4 * height(u, v), ..SOUND }.write(&sandbox, "a");
+    for settings in ["", "normalize = true"] {
+        sandbox.write("assets/a.material.toml", settings);
+        let implied =
+            sandbox.run(&["lint", "--json"]).json()["materials"][0]["implied_ratio"].as_f64().unwrap();
+        assert!((implied / (RATIO / 0.4) - 1.0).abs() < 0.05, "{settings}: {implied}");
+    }
+}
+
+#[test]
 fn curable_faults_are_found_and_fixed_once() {
     let cases: [(&str, Maps, &str, &[&str], &str); 9] = [
         ("inverted", INVERTED, "", &["inverted-height"], "invert = true\n"),
