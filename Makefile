@@ -49,7 +49,7 @@ test-farm: debug
 
 # The Bevy export, through Bevy's own loader.
 test-bevy: debug
-	tests/bevy/run.sh $(DEBUG)
+	cargo run --locked --manifest-path tests/bevy/Cargo.toml -- $(DEBUG)
 
 # `cargo install`, from the packaged crate and from git.
 test-install: debug

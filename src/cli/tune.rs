@@ -62,7 +62,10 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
         ([material], []) => material,
         ([], [(_, error)]) => return Ok(failed(global, error)),
         _ => {
-            return Err(Diagnostic::new(format!("`{}` matches several materials; tune takes one", args.name)));
+            return Err(Diagnostic::new(format!(
+                "`{}` matches several materials; tune takes one",
+                args.name
+            )));
         }
     };
     let options =

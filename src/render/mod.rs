@@ -29,10 +29,10 @@ mod warm_up;
 use std::sync::Arc;
 
 use gpu::Gpu;
-pub use gpu::{AdapterInfo, adapters};
+pub use gpu::adapters;
 use measure::Measured;
 use plan::Side;
-pub use profile::{Effective, effective};
+pub use profile::effective;
 use readback::Readback;
 use resources::Resources;
 use shot::Shot;

@@ -66,7 +66,7 @@ pub fn constants() -> String {
         ("VIEW_HEIGHT", View::Height as u32),
         ("VIEW_UV", View::Uv as u32),
         ("VIEW_OFFSET", View::Offset as u32),
-        ("VIEW_VIEW_VECTOR", View::ViewVector as u32),
+        ("VIEW_VIEW_VECTOR", View::ToEye as u32),
         ("VIEW_NORMAL", View::Normal as u32),
         ("VIEW_MIP", View::Mip as u32),
         ("VIEW_FETCHES", View::Fetches as u32),

@@ -239,7 +239,7 @@ fn debug_legend(view: DebugView) -> &'static str {
         DebugView::Height => "height at the hit",
         DebugView::Uv => "shifted UV: u red, v green",
         DebugView::Offset => "offset length: white is twice the depth",
-        DebugView::ViewVector => "view vector, in tangent space",
+        DebugView::ToEye => "view vector, in tangent space",
         DebugView::Normal => "normal, in world space",
         DebugView::Mip => "mip level: blue 0, red 6",
         DebugView::Fetches => "fetches: blue 0, red 64",

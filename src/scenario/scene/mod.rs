@@ -11,7 +11,7 @@ mod stage;
 mod surface;
 
 pub use choices::{Alpha, Cull, Guard, MipChoice, Mistake, Normals, Technique, TranslucentPolicy};
-pub use displacement::{DisplacedNormals, Displacement, UvDisplacement, WorldOffset};
+pub use displacement::{DisplacedNormals, Displacement, UvDisplacement};
 pub use maps::{Filter, MapSampling, Maps, Scale};
 pub use mesh::{Mesh, Shape};
 use schemars::JsonSchema;

@@ -130,7 +130,8 @@ pub enum View {
     /// The shift's length; white is twice the relief's depth.
     Offset,
     /// The tangent-space view vector.
-    ViewVector,
+    #[serde(rename = "view-vector")]
+    ToEye,
     /// The world-space shading normal.
     Normal,
     /// The height's mip level, from blue (0) to red (6).
@@ -151,7 +152,7 @@ impl View {
         Self::Height,
         Self::Uv,
         Self::Offset,
-        Self::ViewVector,
+        Self::ToEye,
         Self::Normal,
         Self::Mip,
         Self::Fetches,
