@@ -35,6 +35,7 @@ test-corpus: debug
 	@sh .ci/install python3-numpy python3-pil
 	$(PYTHON) tests/corpus/bake.py $(DEBUG) $(CORPUS)
 	$(PYTHON) tests/corpus/lint.py $(DEBUG) $(CORPUS)
+	$(PYTHON) tests/corpus/lint_planted.py $(DEBUG) $(CORPUS)
 	$(PYTHON) tests/corpus/scenarios.py $(DEBUG) $(CORPUS)
 
 # The HTML report, in headless Chromium.

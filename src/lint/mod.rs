@@ -10,6 +10,7 @@ mod curve;
 mod fix;
 mod orientation;
 mod reduce;
+mod regression;
 mod report;
 mod seam;
 mod survey;
