@@ -81,6 +81,11 @@ impl Project {
         Ok(project)
     }
 
+    /// A file that a scenario names by its path under the assets folder.
+    pub fn asset(&self, path: &str) -> PathBuf {
+        self.assets.join(path.replace('\\', "/"))
+    }
+
     /// Finds every material. Fails only where the assets folder itself cannot be read.
     pub fn catalog(&self) -> Result<Catalog> {
         Catalog::find(self)
@@ -103,4 +108,10 @@ impl Project {
             _ => Ok(()),
         }
     }
+}
+
+/// A file and, if it is a `.gltf`, the `.bin` of the same name in which exporters put its vertices.
+pub fn with_sidecar(file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_gltf = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gltf"));
+    std::iter::once(file.to_owned()).chain(is_gltf.then(|| file.with_extension("bin")))
 }

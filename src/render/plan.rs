@@ -72,7 +72,7 @@ impl<'a> Plan<'a> {
             shadow_steps: if baked.is_some() { surface.shadow_steps } else { 0 },
             blueprint: Blueprint {
                 mesh: part.mesh.clone(),
-                file: part.mesh.file.as_ref().map(|file| inputs.project.assets.join(file.replace('\\', "/"))),
+                file: part.mesh.file.as_ref().map(|file| inputs.project.asset(file)),
                 wrap: own_wrap,
                 tile_aspect: record.map_or(1.0, |record| record.size[0] as f32 / record.size[1] as f32),
                 textured: baked.is_some(),

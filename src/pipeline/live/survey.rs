@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::project::{Catalog, Material, PROJECT_FILE, Project};
+use crate::project::{Catalog, Material, PROJECT_FILE, Project, with_sidecar};
 use crate::scenario::{self, Case, CaseId, Scenario};
 use crate::store::Manifest;
 use crate::watch::Targets;
@@ -75,9 +75,9 @@ impl Survey {
     }
 
     /// The mesh or image that a scene's `asset` names, unless it names a material.
-    pub(super) fn loose_file(&self, asset: &str) -> Option<PathBuf> {
+    pub(super) fn loose_files(&self, asset: &str) -> impl Iterator<Item = PathBuf> + use<> {
         let is_material = self.catalog.get(asset).is_some() || self.catalog.is_broken(asset);
-        (!is_material).then(|| self.project.assets.join(asset.replace('\\', "/")))
+        (!is_material).then(|| with_sidecar(&self.project.asset(asset))).into_iter().flatten()
     }
 
     fn files(&self) -> impl Iterator<Item = &PathBuf> {
@@ -97,7 +97,7 @@ impl Survey {
             |file: &PathBuf| !trees.iter().any(|tree| file.strip_prefix(tree).is_ok_and(descends));
         let named: HashSet<&str> = self.scenarios.cases().flat_map(|case| case.scene.assets()).collect();
         let mut entries: BTreeSet<_> = self.files().filter(|file| is_outside(file)).cloned().collect();
-        entries.extend(named.into_iter().filter_map(|asset| self.loose_file(asset)).filter(is_outside));
+        entries.extend(named.into_iter().flat_map(|asset| self.loose_files(asset)).filter(is_outside));
         entries.extend([self.project_file(), baked.clone(), baked.join(Manifest::FILE)]);
         let ignored = self.project.output_folders().map(Path::to_owned).collect();
         Targets { trees, entries: entries.into_iter().collect(), ignored }

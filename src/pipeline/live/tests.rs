@@ -77,6 +77,18 @@ fn a_newer_save_drops_the_verdict_in_hand_and_holds_only_its_own_cases() {
 }
 
 #[test]
+fn a_mesh_is_stale_when_its_vertices_are_saved_after_it() {
+    let (folder, world) = world();
+    let mut scene = world.survey.scenarios.case(&case("a")).unwrap().scene.clone();
+    scene.mesh.file = Some("rock.gltf".into());
+    let mut generations = BTreeSet::from([world.generation(&scene)]);
+    for file in ["assets/rock.gltf", "assets/rock.bin"] {
+        fs::write(folder.path().join(file), "saved").unwrap();
+        assert!(generations.insert(world.generation(&scene)), "{file}");
+    }
+}
+
+#[test]
 fn idle_waits_for_the_last_verdict_and_comes_once() {
     let (_folder, world) = world();
     let mut agenda = Agenda::default();

@@ -47,7 +47,7 @@ impl World {
             }
             self.manifest.materials.get(asset).map(|record| &record.key).hash(&mut hasher);
             self.failed.get(asset).hash(&mut hasher);
-            self.survey.loose_file(asset).map(|file| stamp(&file)).hash(&mut hasher);
+            self.survey.loose_files(asset).for_each(|file| stamp(&file).hash(&mut hasher));
             for waiver in self.survey.catalog.get(asset).iter().flat_map(|material| &material.waivers) {
                 (&waiver.scenario, &waiver.metric, &waiver.reason).hash(&mut hasher);
             }

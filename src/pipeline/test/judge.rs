@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::diagnostic::Result;
+use crate::project::with_sidecar;
 use crate::render::{Frame, Inputs};
 use crate::report::{CaseResult, Check, Folder, View};
 use crate::scenario::{Case, Expectation, Metric};
@@ -29,9 +30,12 @@ impl<'a> Judge<'a> {
         let assets = cases.iter().flat_map(|case| case.scene.assets());
         for path in assets.filter(|&name| !inputs.manifest.materials.contains_key(name)) {
             file_hashes.entry(path).or_insert_with(|| {
-                // The renderer reports a file that cannot be read.
-                let bytes = std::fs::read(inputs.project.assets.join(path.replace('\\', "/")));
-                blake3::hash(&bytes.unwrap_or_default()).to_string()
+                let mut hasher = blake3::Hasher::new();
+                for file in with_sidecar(&inputs.project.asset(path)) {
+                    // The renderer reports a file that cannot be read.
+                    hasher.update(&std::fs::read(file).unwrap_or_default());
+                }
+                hasher.finalize().to_string()
             });
         }
         Self { inputs, store, report, adapter: adapter.into(), file_hashes }

@@ -15,6 +15,7 @@ use super::maps::file_stamp;
 use super::uniforms::Vertex;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Wrap;
+use crate::project::with_sidecar;
 use crate::scenario::scene::Mesh;
 
 /// So many vertices fill the 128 MiB that every adapter can bind.
@@ -34,8 +35,8 @@ pub struct Blueprint {
 
 impl Blueprint {
     pub fn key(&self) -> String {
-        let stamps =
-            self.file.as_ref().map(|file| [file_stamp(file), file_stamp(&file.with_extension("bin"))]);
+        let files = self.file.iter().flat_map(|file| with_sidecar(file));
+        let stamps: Vec<_> = files.map(|file| file_stamp(&file)).collect();
         format!("{self:?} {stamps:?}")
     }
 

@@ -116,7 +116,7 @@ fn lender(inputs: &Inputs<'_>, name: &str, role: Role) -> Result<Material> {
     if let Some(material) = inputs.catalog.get(name) {
         return Ok(material.clone());
     }
-    let path = inputs.project.assets.join(name.replace('\\', "/"));
+    let path = inputs.project.asset(name);
     if !path.is_file() {
         let error =
             Diagnostic::new(format!("`{name}` is neither a material nor a file in the assets folder"));
