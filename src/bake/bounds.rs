@@ -6,8 +6,9 @@ use half::f16;
 
 use super::codec::{LevelEncoder, decode};
 use super::resample::mip_size;
-use super::{Height, Sample, full_levels};
+use super::{Height, full_levels};
 use crate::plane::{Plane, Wrap};
+use crate::source::Sample;
 use crate::texture::{HeightFormat, TexelFormat, Texture};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

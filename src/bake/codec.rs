@@ -2,8 +2,9 @@
 
 use half::f16;
 
-use super::{Sample, bc4};
+use super::bc4;
 use crate::plane::Plane;
+use crate::source::Sample;
 use crate::texture::{HeightFormat, TexelFormat, Texture};
 
 /// The unit that a format stores: its side in texels, and its bytes.

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Remap, RemapTable, Samples};
+use super::{Remap, RemapTable};
 use crate::plane::Plane;
+use crate::source::Samples;
 
 /// Holds the source's own samples and turns them into heights a row at a time.
 #[derive(Clone, Debug)]

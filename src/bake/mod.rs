@@ -15,7 +15,6 @@ mod integrate;
 mod normals;
 mod remap;
 mod resample;
-mod samples;
 pub mod srgb;
 #[cfg(test)]
 mod tests;
@@ -29,8 +28,6 @@ pub use integrate::integrate;
 pub use normals::{derived_normals, unit};
 pub use remap::{Remap, RemapTable};
 pub use resample::{Resampler, fit, mip_size, resample};
-pub(crate) use samples::each_type;
-pub use samples::{Sample, Samples};
 
 /// Part of every cache key. Raise the suffix with any change that alters a baked byte.
 pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+1");

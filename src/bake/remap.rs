@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Sample, Samples, each_type, srgb};
+use super::srgb;
+use crate::source::{Sample, Samples, each_type};
 
 /// The steps, in the order in which they apply.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,10 +4,11 @@ use proptest::prelude::{Just, Strategy, any, prop_oneof, proptest};
 use proptest::test_runner::{Config, RngSeed};
 
 use super::atlas::{Member, Page, layout};
-use super::{Bound, Height, HeightFacts, Remap, Samples};
+use super::{Bound, Height, HeightFacts, Remap};
 use super::{bound_chain, decode_level, fourier, height_chain, integrate, resample, srgb, unit};
 use crate::plane::{Plane, Wrap};
 use crate::project::{Atlas, Container, Role};
+use crate::source::Samples;
 use crate::texture::HeightFormat::{self, Bc4, R8, R16, R16f, R32f};
 use crate::texture::TexelFormat;
 

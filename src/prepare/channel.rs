@@ -1,10 +1,9 @@
 //! From an image's channels to the one that holds the height.
 
 use super::check_finite;
-use crate::bake::{Sample, Samples, each_type};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::{Channel, Material};
-use crate::source::Header;
+use crate::source::{Header, Sample, Samples, each_type};
 
 /// How far a texel's channels may lie apart in a grey picture, on average. JPEG's colour noise and BC1's
 /// 5:6:5 rounding stay below it.

@@ -1,11 +1,11 @@
 //! A material's other maps.
 
 use super::{HeightRows, check_finite, each_band, height_source};
-use crate::bake::{self, ColourChain, HeightChain, Palette, Sample, Samples, each_type, srgb};
+use crate::bake::{self, ColourChain, HeightChain, Palette, srgb};
 use crate::diagnostic::Result;
 use crate::plane::Plane;
 use crate::project::{Convention, Material, Role, Settings};
-use crate::source::Image;
+use crate::source::{Image, Sample, Samples, each_type};
 use crate::texture::{HeightFormat, Texture};
 
 /// The full chain of one of a material's maps, or `None` if it has no such source.

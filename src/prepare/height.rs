@@ -2,10 +2,10 @@
 
 use super::channel::{Picker, settings_file};
 use super::{colour, each_band};
-use crate::bake::{self, Height, HeightFacts, Remap, RemapTable, Resampler, Samples};
+use crate::bake::{self, Height, HeightFacts, Remap, RemapTable, Resampler};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::{Encoding, HeightFrom, Material, Role, Settings, Source};
-use crate::source::{Header, Image};
+use crate::source::{Header, Image, Samples};
 
 /// The file that the height is taken from, opened. Of files that rank alike by name, the one with most bits.
 pub fn height_source(material: &Material) -> Result<(&Source, Image)> {

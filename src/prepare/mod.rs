@@ -9,9 +9,8 @@ pub use colour::{map_rows, texture};
 pub use height::{HeightRows, height, height_from, height_source};
 pub use memory::peak_memory;
 
-use crate::bake::{Sample, Samples, each_type};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::source::{Header, Image};
+use crate::source::{Header, Image, Sample, Samples, each_type};
 
 /// Passes each band of `image` to `take`, with its first row's number, while the next is being decoded.
 fn each_band(mut image: Image, mut take: impl FnMut(Samples, usize) -> Result<()> + Send) -> Result<()> {

@@ -4,8 +4,7 @@ use dds::header::ParseOptions;
 use dds::{Channels, ColorFormat, Decoder, Format, ImageViewMut, Precision};
 
 use super::reader::Reader;
-use super::{Fault, Header, Opened, at_once};
-use crate::bake::Samples;
+use super::{Fault, Header, Opened, Samples, at_once};
 
 pub fn open(reader: Reader) -> Opened {
     let options = ParseOptions::new_permissive(Some(reader.length));

@@ -5,8 +5,7 @@ use exr::meta::attribute::{ChannelDescription, SampleType};
 use exr::prelude::{Vec2, f16};
 
 use super::reader::Reader;
-use super::{Header, Opened, at_once};
-use crate::bake::Samples;
+use super::{Header, Opened, Samples, at_once};
 use crate::diagnostic::{Diagnostic, Result};
 
 pub fn open(reader: Reader) -> Opened {

@@ -6,8 +6,7 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::reader::Reader;
-use super::{Header, Opened, at_once, orientation};
-use crate::bake::Samples;
+use super::{Header, Opened, Samples, at_once, orientation};
 
 pub fn open(reader: Reader) -> Opened {
     // The SIMD paths are off, so that every processor rounds alike.

@@ -12,6 +12,7 @@ mod png;
 mod psd;
 mod raw;
 mod reader;
+mod samples;
 #[cfg(test)]
 mod tests;
 mod tga;
@@ -22,8 +23,9 @@ use std::path::{Path, PathBuf};
 
 pub use header::Header;
 use reader::{EndFlag, Reader};
+pub(crate) use samples::each_type;
+pub use samples::{Sample, Samples};
 
-use crate::bake::Samples;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::RawLayout;
 

@@ -1,7 +1,6 @@
 //! The orientation tag of TIFF and Exif. It is applied, so that a map is baked as a paint program shows it.
 
-use super::{Decode, Header};
-use crate::bake::{Sample, each_type};
+use super::{Decode, Header, Sample, each_type};
 
 /// `tag` is 1 to 8, as in TIFF 6.0.
 pub fn upright(stored: Header, tag: u8, mut decode: Decode) -> (Header, Decode) {

@@ -3,8 +3,7 @@
 use png::{BitDepth, ColorType, Decoder, Limits, Transformations};
 
 use super::reader::{Reader, values};
-use super::{Header, Opened, check_size};
-use crate::bake::Samples;
+use super::{Header, Opened, Samples, check_size};
 
 pub fn open(reader: Reader) -> Opened {
     let mut decoder = Decoder::new_with_limits(reader, Limits { bytes: usize::MAX });

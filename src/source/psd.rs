@@ -5,8 +5,7 @@
 use std::io::{Read, Seek, SeekFrom};
 
 use super::reader::{Reader, unpack, values};
-use super::{Fault, Header, Opened, at_once, interleave};
-use crate::bake::Samples;
+use super::{Fault, Header, Opened, Samples, at_once, interleave};
 use crate::diagnostic::Diagnostic;
 
 const BITMAP: u16 = 0;

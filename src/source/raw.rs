@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use super::reader::{Reader, values};
-use super::{Header, Opened, check_size};
-use crate::bake::Samples;
+use super::{Header, Opened, Samples, check_size};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::{Endian, RawLayout};
 

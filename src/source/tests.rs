@@ -5,8 +5,7 @@ use std::io::{Cursor, Write};
 use exr::prelude::{AnyChannel, AnyChannels, Compression, Encoding, FlatSamples, WritableImage, f16};
 use image::{DynamicImage, GrayImage, ImageBuffer, ImageFormat, Luma};
 
-use super::{Header, Image};
-use crate::bake::{Sample, each_type};
+use super::{Header, Image, Sample, each_type};
 use crate::diagnostic::Result;
 use crate::project::{Endian, RawLayout};
 

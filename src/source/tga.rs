@@ -4,8 +4,7 @@ use image::ImageDecoder;
 use image::codecs::tga::TgaDecoder;
 
 use super::reader::Reader;
-use super::{Header, Opened, at_once};
-use crate::bake::Samples;
+use super::{Header, Opened, Samples, at_once};
 
 /// TGA has no signature, so this asks for a known colour map type, image type and depth.
 pub fn is_plausible(start: &[u8]) -> bool {

@@ -4,9 +4,8 @@
 use tiff::decoder::{Decoder, DecodingResult};
 
 use super::photometric::AsGrey;
-use crate::bake::{Sample, Samples};
 use crate::source::reader::unpack;
-use crate::source::{Fault, Header, check_size};
+use crate::source::{Fault, Header, Sample, Samples, check_size};
 
 pub struct Chunks {
     decoder: Decoder<AsGrey>,

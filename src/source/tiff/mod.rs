@@ -10,8 +10,7 @@ use tiff::decoder::{Decoder, Limits};
 use tiff::tags::Tag;
 
 use super::reader::Reader;
-use super::{Fault, Header, Opened, check_size, orientation};
-use crate::bake::{Sample, Samples, each_type};
+use super::{Fault, Header, Opened, Sample, Samples, check_size, each_type, orientation};
 use crate::diagnostic::Diagnostic;
 
 pub fn open(reader: Reader) -> Opened {

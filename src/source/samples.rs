@@ -12,10 +12,10 @@ pub enum Samples {
 macro_rules! each_type {
     ($samples:expr, $values:ident => $body:expr) => {
         match $samples {
-            $crate::bake::Samples::U8($values) => $body,
-            $crate::bake::Samples::U16($values) => $body,
-            $crate::bake::Samples::F32($values) => $body,
-            $crate::bake::Samples::F64($values) => $body,
+            $crate::source::Samples::U8($values) => $body,
+            $crate::source::Samples::U16($values) => $body,
+            $crate::source::Samples::F32($values) => $body,
+            $crate::source::Samples::F64($values) => $body,
         }
     };
 }
