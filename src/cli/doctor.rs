@@ -6,7 +6,6 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use ratatui_image::picker::{Picker, ProtocolType};
 use serde::Serialize;
 
 use super::{Global, Verdict};
@@ -15,6 +14,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::project::Project;
 use crate::render::{self, Renderer};
 use crate::text::printable;
+use crate::tui;
 use crate::watch::{Notice, Targets, Watcher};
 
 /// How long a working drive may take to report a save.
@@ -131,7 +131,7 @@ fn terminal(is_json: bool) -> Vec<Found> {
         let help = "`relievo watch` prints lines here; run it in a terminal, with no pipe, for the TUI";
         return vec![note("this is no interactive terminal", help)];
     }
-    let mut found = vec![match crossterm::terminal::size() {
+    let mut found = vec![match tui::size() {
         Ok((columns @ 80.., rows @ 24..)) => ok(format!("{columns}×{rows} cells")),
         Ok((columns, rows)) => {
             note(format!("only {columns}×{rows} cells"), "the TUI is laid out for 80×24 or more")
@@ -142,9 +142,9 @@ fn terminal(is_json: bool) -> Vec<Found> {
         found.push(note("NO_COLOR is set, so pictures are drawn with characters", "unset it for colour"));
     } else if !is_json {
         // The query is written to standard output, where JSON allows nothing else.
-        found.push(match Picker::from_query_stdio().map(|picker| picker.protocol_type()) {
-            Ok(protocol) if protocol != ProtocolType::Halfblocks => ok(format!("draws pictures with {protocol:?} graphics")),
-            _ => note(
+        found.push(match tui::offered_protocol() {
+            Some(protocol) => ok(format!("draws pictures with {protocol} graphics")),
+            None => note(
                 "it offers no graphics protocol, so pictures are half blocks",
                 "Kitty, WezTerm, iTerm2 and Windows Terminal draw pixels; `watch --graphics KIND` forces a protocol",
             ),

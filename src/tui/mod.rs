@@ -22,8 +22,9 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use app::App;
-pub use picture::Graphics;
+pub use crossterm::terminal::size;
 use picture::{Canvas, Order, Painted, Painter};
+pub use picture::{Graphics, offered_protocol};
 use ratatui::buffer::Buffer;
 use ratatui::style::Color;
 pub use review::{Decisions, review};

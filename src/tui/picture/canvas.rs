@@ -67,11 +67,9 @@ impl Canvas {
             Graphics::Auto if env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) => {
                 return Self::Ascii;
             }
-            Graphics::Auto => match Picker::from_query_stdio() {
-                Ok(picker) if picker.protocol_type() != ProtocolType::Halfblocks => {
-                    (picker.clone(), picker.font_size())
-                }
-                _ => return half_blocks,
+            Graphics::Auto => match ask_for_pixels() {
+                Some(picker) => (picker.clone(), picker.font_size()),
+                None => return half_blocks,
             },
             Graphics::Kitty => forced(ProtocolType::Kitty),
             Graphics::Sixel => forced(ProtocolType::Sixel),
@@ -151,6 +149,15 @@ impl Painted {
         }
         area
     }
+}
+
+fn ask_for_pixels() -> Option<Picker> {
+    Picker::from_query_stdio().ok().filter(|picker| picker.protocol_type() != ProtocolType::Halfblocks)
+}
+
+/// The name of the graphics protocol that the terminal answers for. The question goes to standard output.
+pub fn offered_protocol() -> Option<String> {
+    ask_for_pixels().map(|picker| format!("{:?}", picker.protocol_type()))
 }
 
 fn cell_size() -> Option<FontSize> {

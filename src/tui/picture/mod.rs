@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 
-pub use canvas::{Canvas, Graphics, Painted};
+pub use canvas::{Canvas, Graphics, Painted, offered_protocol};
 pub use lens::Lens;
 use ratatui::layout::Size;
 pub use subject::{Render, Subject};
