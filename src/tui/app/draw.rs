@@ -40,9 +40,12 @@ impl App {
             spans.push(if mark <= Mark::Fail { span.reversed() } else { span });
         }
         let troubled = materials.iter().filter(|(mark, _)| mark.needs_attention());
-        if let Some((worst, _)) = troubled.clone().next() {
-            let number = crate::report::count(troubled.map(|(_, number)| number).sum(), "material");
-            spans.push(Span::styled(format!(" {} {number} ", worst.sign()), worst.style()));
+        let total = troubled.clone().map(|(_, number)| number).sum::<usize>();
+        spans.extend(
+            troubled.map(|(mark, number)| Span::styled(format!(" {} {number}", mark.sign()), mark.style())),
+        );
+        if total > 0 {
+            spans.push(if total == 1 { " material " } else { " materials " }.into());
         }
         let counts = Line::from(spans);
 

@@ -32,6 +32,15 @@ fn a_material() {
 }
 
 #[test]
+fn the_top_line_counts_broken_materials_apart_from_warnings() {
+    let mut fixture = Fixture::new();
+    let failed = serde_json::json!({ "name": "brick", "status": "failed", "error": "cut off" });
+    fixture.tell(Event::Material { outcome: serde_json::from_value(failed).unwrap(), is_news: true });
+    let frame = fixture.frame(LARGE);
+    assert!(frame.contains(" ! 1 △ 1 materials "), "{frame}");
+}
+
+#[test]
 fn tuning() {
     let mut fixture = Fixture::new();
     assert_snapshot!("tuning", fixture.type_in("tt.[w").press(KeyCode::Down).frame(SMALL));
