@@ -274,6 +274,24 @@ fn tiles_and_planes_are_put_together_and_an_unmarked_channel_is_alpha() {
 }
 
 #[test]
+fn lzw_tiles_may_overhang_the_image() {
+    for side in [16, 32, 64] {
+        let codes = samples::<u8>();
+        let across = WIDTH.div_ceil(side);
+        let tile = |tile: usize| {
+            let texel = |i: usize| (tile % across * side + i % side, tile / across * side + i / side);
+            let code = |(x, y)| if x < WIDTH && y < HEIGHT { codes[y * WIDTH + x] } else { 0 };
+            let bytes: Vec<u8> = (0..side * side).map(texel).map(code).collect();
+            weezl::encode::Encoder::with_tiff_size_switch(weezl::BitOrder::Msb, 8).encode(&bytes).unwrap()
+        };
+        let tiles: Vec<_> = (0..across * across).map(tile).collect();
+        let tags: &[(u16, &[u16])] =
+            &[(258, &[8]), (259, &[5]), (262, &[1]), (322, &[side as u16]), (323, &[side as u16])];
+        assert_near("LZW", &read(&tiff(tags, &tiles)).unwrap().1[0], &picture(), 0.51 / 255.0);
+    }
+}
+
+#[test]
 fn one_bit_and_signed_tiffs_keep_their_values() {
     let (_, bits) =
         read(&tiff(&[(258, &[1]), (262, &[0])], &[[0b1010_0000, 0, 0b0000_1000].repeat(HEIGHT)])).unwrap();

@@ -7,6 +7,9 @@ use super::photometric::AsGrey;
 use crate::source::reader::unpack;
 use crate::source::{Fault, Header, Sample, Samples, check_size};
 
+/// Writers use 256 or 512, however small the image.
+const LARGEST_TILE: usize = 4096;
+
 pub struct Chunks {
     decoder: Decoder<AsGrey>,
     header: Header,
@@ -23,6 +26,9 @@ impl Chunks {
         let (width, height) = decoder.chunk_dimensions();
         let size = [width as usize, header.size[1].min(height as usize)];
         check_size(size)?;
+        if size[0] > header.size[0].max(LARGEST_TILE).next_power_of_two() {
+            return Err("its tiles are far wider than the image".into());
+        }
         let is_planar = decoder.image_buffer_layout()?.planes > 1;
         Ok(Self { decoder, header, size, stride: if is_planar { 1 } else { stored_channels }, next_row: 0 })
     }
@@ -71,6 +77,15 @@ impl Chunks {
         }
     }
 
+    /// With its padding to the right. Told to skip that, the decoder reads row by row, and then its LZW
+    /// reader takes the last few bytes of many sound tiles for the end of the file.
+    fn chunk(&mut self, index: usize) -> Result<DecodingResult, Fault> {
+        let row_bytes = (self.size[0] * self.stride * usize::from(self.header.bits)).div_ceil(8);
+        let mut chunk = DecodingResult::U8(Vec::new());
+        self.decoder.read_chunk_to_buffer(&mut chunk, index.try_into()?, row_bytes)?;
+        Ok(chunk)
+    }
+
     /// `samples` converts a chunk whose rows hold so many samples.
     fn assemble<T: Sample + Default>(
         &mut self,
@@ -87,13 +102,14 @@ impl Chunks {
             {
                 let index = (plane * down + self.next_row / self.size[1]) * across + column;
                 let left = column * self.size[0];
-                let row_samples = self.size[0].min(width - left) * self.stride;
-                let chunk = samples(self.decoder.read_chunk(index.try_into()?)?, row_samples);
+                let row_samples = self.size[0] * self.stride;
+                let chunk = samples(self.chunk(index)?, row_samples);
                 let chunk = chunk.ok_or("its samples are not of the type that it declares")?;
                 for (row, stored) in strip.chunks_mut(width * channels).zip(chunk.chunks_exact(row_samples)) {
                     let row = &mut row[left * channels + plane..];
+                    let stored = &stored[..self.size[0].min(width - left) * self.stride];
                     if self.stride == channels {
-                        row[..row_samples].copy_from_slice(stored);
+                        row[..stored.len()].copy_from_slice(stored);
                     } else {
                         let texels = row.chunks_mut(channels).zip(stored.chunks_exact(self.stride));
                         texels.for_each(|(texel, stored)| texel[..taken].copy_from_slice(&stored[..taken]));
