@@ -3,7 +3,9 @@
 //! Each is scored against the height at every shift, then mirrored and at other tilings. The scores ignore
 //! signs and the order of channels, which are other rules' business.
 
-use super::correlate::{LEAST_SIDE, Spectrum, centred, gradient, interior, resized, rise_at, size_of};
+use super::correlate::{
+    LEAST_SIDE, Spectrum, centred, correlation, gradient, interior, resized, rise_at, size_of,
+};
 use super::report::Finding;
 use crate::plane::{Plane, Wrap};
 use crate::project::Rule;
@@ -33,6 +35,8 @@ struct Kind {
     score: fn(&Plane<f32>, &[Plane<f32>]) -> Plane<f32>,
     /// In texels of the reduced maps. Light painted into an albedo moves its edges a little.
     least_shift: f32,
+    /// It need not follow the height at all, so a fault takes more proof.
+    is_painted: bool,
     symptom: &'static str,
 }
 
@@ -40,17 +44,29 @@ const NORMALS: Kind = Kind {
     name: "normal map",
     score: score_slopes,
     least_shift: 1.0,
+    is_painted: false,
     symptom: "light and shade sit beside the relief that they belong to",
 };
 const ALBEDO: Kind = Kind {
     name: "albedo",
     score: score_lightness,
     least_shift: 2.5,
+    is_painted: true,
     symptom: "the colours slide over the relief, and its edges cut through the painted ones",
 };
 
 pub fn of_normals(height: &Plane<f32>, slopes: &[Plane<f32>; 2], full_size: [usize; 2]) -> Placement {
     place(&NORMALS, height, slopes, full_size)
+}
+
+/// Says why the rules that compare the two maps are silent.
+pub fn unrelated_normals() -> Finding {
+    let message =
+        "the normal map does not clearly follow the height, so neither could be checked against the other";
+    Finding::warning(Rule::Misaligned, 0.0, message.to_owned())
+        .looks("the light shows another relief than the parallax does")
+        .cure("make sure that it is this material's tangent-space normal map; one of fine detail alone is harmless")
+        .weak_unless(false)
 }
 
 pub fn of_albedo(height: &Plane<f32>, lightness: &Plane<f32>, full_size: [usize; 2]) -> Option<Finding> {
@@ -101,8 +117,7 @@ fn place(kind: &Kind, height: &Plane<f32>, other: &[Plane<f32>], full_size: [usi
         .flatten()
         .collect();
     let finding = report(&direct, format!("is shifted against the height, by about {}", parts.join(" and ")));
-    let is_slight = direct.overlaps
-        && direct.in_place >= 0.4 * direct.score
+    let is_slight = (kind.is_painted || direct.overlaps && direct.in_place >= 0.4 * direct.score)
         && x.hypot(y) < SLIGHT * ((size[0] * size[1]) as f32).sqrt();
     Placement { finding: Some(finding.weak_unless(!is_slight)), is_comparable: is_slight }
 }
@@ -124,9 +139,20 @@ fn rearrangements(kind: &Kind, height: &Plane<f32>, other: &[Plane<f32>]) -> Vec
         let corner = |plane: &Plane<f32>| Plane::from_fn(part[0], part[1], |x, y| plane.get(x, y));
         let whole = |plane: &Plane<f32>| resized(plane, part);
         attempt(&whole(height), &each(&corner), format!("repeats {times} times to the height's once"));
-        attempt(&corner(height), &each(&whole), format!("repeats once to the height's {times} times"));
+        // A few straight edges, as of a chequered floor, resemble a corner of many a height.
+        if !kind.is_painted || repeats(height, part) {
+            attempt(&corner(height), &each(&whole), format!("repeats once to the height's {times} times"));
+        }
     }
     found
+}
+
+fn repeats(plane: &Plane<f32>, [right, down]: [usize; 2]) -> bool {
+    let overlap = [plane.width - right, plane.height - down];
+    correlation(
+        &interior(overlap, |x, y| plane.get(x, y)),
+        &interior(overlap, |x, y| plane.get(x + right, y + down)),
+    ) >= 0.5
 }
 
 struct Match {

@@ -58,6 +58,12 @@ pub fn judge(material: &Material, maps: &Maps, unreadable: Vec<Finding>) -> Repo
             if placement.is_comparable {
                 let orientation =
                     orientation::judge(&survey.reduced, slopes, maps.height.facts.size, settings);
+                if orientation.rise.is_none()
+                    && orientation.findings.is_empty()
+                    && placement.finding.is_none()
+                {
+                    findings.push(alignment::unrelated_normals());
+                }
                 findings.extend(orientation.findings);
                 // As the key is written: `normalize` scales it afterwards.
                 let stretch =

@@ -8,7 +8,8 @@ use super::report::Finding;
 use crate::plane::Plane;
 use crate::project::{Convention, Rule, Settings};
 
-/// A correlation that is clear by its size alone. Regular patterns need this: they also agree at other shifts.
+/// A correlation that is clear if no other shift gives more. Regular patterns need this, since they agree at
+/// many shifts; two unrelated smooth maps reach it too, but anywhere.
 const STRONG: f64 = 0.35;
 /// A smaller one, down to this, is clear when it is `CLEAR_OF_CHANCE` times what chance gives.
 const FAINT: f64 = 0.1;
@@ -71,10 +72,9 @@ fn judge_at(
     let agreement = |axis: usize, channel: usize| {
         let by_shift = own_spectra[axis].against(&stated_spectra[channel]);
         let r = f64::from(by_shift.get(0, 0));
-        Agreement {
-            r,
-            is_clear: r.abs() >= STRONG || r.abs() >= FAINT.max(CLEAR_OF_CHANCE * chance(&by_shift)),
-        }
+        let best = by_shift.texels.iter().fold(0.0, |best, r| f64::from(r.abs()).max(best));
+        let least = (STRONG.max(0.95 * best)).min(FAINT.max(CLEAR_OF_CHANCE * chance(&by_shift)));
+        Agreement { r, is_clear: r.abs() >= least }
     };
     let (direct, crossed) = ([agreement(0, 0), agreement(1, 1)], [agreement(0, 1), agreement(1, 0)]);
     let strength = |[x, y]: [Agreement; 2]| (x.r.abs() + y.r.abs()) / 2.0;

@@ -11,16 +11,26 @@ pub const RATIO: f64 = 0.04;
 
 /// Waves of whole periods with unrelated phases, in 0..1 over a tile.
 pub fn height(u: f64, v: f64) -> f64 {
+    seeded_height(u, v, 0.0)
+}
+
+/// Another seed gives a relief of the same grain that has nothing else in common.
+pub fn seeded_height(u: f64, v: f64, seed: f64) -> f64 {
     let waves = [(1, 0), (0, 1), (2, -1), (1, 2), (3, 1), (-2, 3), (4, -2), (1, 5), (5, 2), (-3, 4)];
     let wave = |(index, (a, b)): (usize, (i32, i32))| {
         let (a, b) = (f64::from(a), f64::from(b));
-        (TAU * (a * u + b * v) + (index * index) as f64).sin() / a.hypot(b).sqrt()
+        (TAU * (a * u + b * v) + (index * index) as f64 + seed * ((index + 1) as f64).sqrt()).sin()
+            / a.hypot(b).sqrt()
     };
     0.5 + 0.5 * (0.4 * waves.into_iter().enumerate().map(wave).sum::<f64>()).tanh()
 }
 
 /// OpenGL: +y is up the image.
 pub fn normal(u: f64, v: f64) -> [f64; 3] {
+    normal_of(height, u, v)
+}
+
+pub fn normal_of(height: fn(f64, f64) -> f64, u: f64, v: f64) -> [f64; 3] {
     let slope = |du: f64, dv: f64| RATIO * (height(u + du, v + dv) - height(u - du, v - dv)) / 2e-5;
     let tilt = [-slope(1e-5, 0.0), slope(0.0, 1e-5), 1.0];
     tilt.map(|part| part / tilt.iter().map(|part| part * part).sum::<f64>().sqrt())

@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::relief::{Maps, RATIO, SIDE, SOUND, centre, height, normal};
+use super::relief::{Maps, RATIO, SIDE, SOUND, centre, height, normal, normal_of, seeded_height};
 use crate::sandbox::Sandbox;
 
 fn encoded(linear: f64) -> f64 {
@@ -179,6 +179,16 @@ fn faults_with_no_sure_cure_are_found_and_left() {
     assert_eq!(document["fixed"], serde_json::json!([]));
     sandbox.write("assets/cut.material.toml", "wrap = ['clamp', 'repeat']");
     sandbox.run(&["lint", "cut"]).says("0 warnings");
+}
+
+#[test]
+fn the_normals_of_another_smooth_relief_prove_nothing() {
+    let sandbox = Sandbox::new();
+    // By chance, their slopes along u correlate by −0.58.
+    Maps { normal: |u, v| normal_of(|u, v| seeded_height(u, v, 89.0), u, v), ..SOUND }.write(&sandbox, "a");
+    let document = sandbox.run(&["lint", "--json", "--fix"]).exits(0).json();
+    assert_eq!(document["fixed"], serde_json::json!([]), "{document}");
+    assert!(rules(report(&document, "a"), "note").contains(&"inverted-height"), "{document}");
 }
 
 #[test]
