@@ -27,9 +27,18 @@ fn steers_terminal(character: char) -> bool {
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     candidates
         .into_iter()
-        .map(|candidate| (strsim::jaro_winkler(&word.to_lowercase(), &candidate.to_lowercase()), candidate))
+        .map(|candidate| (likeness(word, candidate), candidate))
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, candidate)| candidate)
+}
+
+/// As `nearest`, among names that may have nothing to do with `word`.
+pub fn likely<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    nearest(word, candidates).filter(|candidate| likeness(word, candidate) >= 0.8)
+}
+
+fn likeness(a: &str, b: &str) -> f64 {
+    strsim::jaro_winkler(&a.to_lowercase(), &b.to_lowercase())
 }
 
 #[cfg(test)]
@@ -45,5 +54,7 @@ mod tests {
     #[test]
     fn nearest_finds_a_misspelling() {
         assert_eq!(nearest("heigth_ratio", ["height", "height_ratio", "range"]), Some("height_ratio"));
+        assert_eq!(likely("brik", ["brick", "panel"]), Some("brick"));
+        assert_eq!(likely("walls/*", ["brick", "panel"]), None);
     }
 }

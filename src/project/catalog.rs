@@ -10,7 +10,7 @@ use super::resolve::{self, Declaration, join};
 use super::scan::{self, Folder};
 use super::{MATERIAL_SUFFIX, Project, naming};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::text::nearest;
+use crate::text::likely;
 
 /// The material made of bare names such as `height.png` in the assets folder itself.
 const ROOT_MATERIAL: &str = "material";
@@ -56,9 +56,9 @@ impl Catalog {
             if !names().any(|name| pattern.matches(name)) {
                 let in_folder = names().find(|name| name.rsplit('/').next() == Some(text));
                 return Err(Diagnostic::new(format!("no material matches `{text}`")).with_help(
-                    match in_folder.or_else(|| nearest(text, names())) {
+                    match in_folder.or_else(|| likely(text, names())) {
                         Some(name) => format!("did you mean `{name}`?"),
-                        None => "the assets folder holds no materials".into(),
+                        None => "`relievo lint` lists the materials".into(),
                     },
                 ));
             }

@@ -204,5 +204,15 @@ pub struct Waiver {
     pub scenario: String,
     /// Left out: every metric of the scenario.
     pub metric: Option<String>,
+    #[serde(deserialize_with = "reason")]
     pub reason: String,
+}
+
+fn reason<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    match String::deserialize(deserializer)? {
+        text if text.trim().is_empty() => {
+            Err(serde::de::Error::custom("a waiver needs a `reason`, for the report to show"))
+        }
+        text => Ok(text),
+    }
 }

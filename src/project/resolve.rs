@@ -8,7 +8,7 @@ use super::material::{HeightFrom, Material, Role, Settings, Source};
 use super::material_file::MaterialFile;
 use super::naming::{self, Kind};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::text::nearest;
+use crate::text::likely;
 use crate::toml_file::TomlFile;
 
 /// A `.material.toml` file that has been read, and whose sources exist.
@@ -52,7 +52,7 @@ fn missing(typed: &str, path: &Path) -> Diagnostic {
     let others = || names.iter().map(String::as_str).filter(|name| !name.ends_with(".toml"));
     let likeliest = others()
         .find(|name| naming::fold(name) == naming::fold(&wanted))
-        .or_else(|| nearest(&wanted, others()));
+        .or_else(|| likely(&wanted, others()));
     Diagnostic::new(format!("there is no file `{typed}`")).with_help(match likeliest {
         Some(name) => format!("paths start from this file's folder; did you mean `{name}`?"),
         None => "paths start from this file's folder".into(),

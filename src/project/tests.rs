@@ -91,6 +91,29 @@ const SCHEMES: &[&[&str]] = &[
         "Bricks01_COL_VAR2_3K.jpg",
         "Bricks01_DISP_3K.jpg",
     ],
+    &[
+        "Tiles02",
+        "Tiles02_DISP_2K_METALNESS.png",
+        "Tiles02_NRM_2K_METALNESS.png",
+        "Tiles02_COL_2K_METALNESS.png",
+        "Tiles02_METALNESS_2K_METALNESS.png",
+        "Tiles02_ROUGHNESS_2K_METALNESS.png",
+    ],
+    &["Hull", "Hull_Height_Utility - Raw.png", "Hull_Normal_Raw.png", "Hull_BaseColor_ACES - ACEScg.png"],
+    &[
+        "sand",
+        "sand_height_2048x2048.png",
+        "sand_normal_1.5K.png",
+        "sand_albedo.png",
+        "sand_height_64x64.png",
+    ],
+    &[
+        "red_metal",
+        "red_metal_2K_Displacement.png",
+        "red_metal_2K_Normal.png",
+        "red_metal_2K_Albedo.png",
+        "red_metal_2K_Metalness.png",
+    ],
     &["T_Wall", "T_Wall_H.tga", "T_Wall_N.tga", "T_Wall_BC.tga", "T_Wall_ORM.tga"],
     &["T_Wall_02", "T_Wall_H_02.tga", "T_Wall_N_02.tga", "T_Wall_D_02.tga"],
     &["trim04a", "trim04a_h.png", "trim04a_n.png", "trim04a_d.png", "trim04a_s.png"],
@@ -330,6 +353,7 @@ fn a_bad_project_file_names_its_line_and_cause() {
         (format!("{atlas}name = 'a'\n{atlas}name = 'A'"), 6, "another atlas"),
         ("[[atlas]]\nname = 'a'\nmaterials = ['[*']".into(), 3, "not a valid glob"),
         ("[defaults]\nheight = 'a.png'".into(), 2, "one material's file"),
+        ("[[defaults.waive]]\nscenario = 'a'\nreason = ' '".into(), 3, "needs a `reason`"),
         ("[default]".into(), 1, "did you mean `defaults`?"),
     ] {
         let error = try_find(&["a_h.png", &format!("relievo.toml = {text}")]).unwrap_err();

@@ -10,7 +10,7 @@ use super::tree::{Fault, Node, deserialize, find, leaves, merge, nest, take};
 use super::validate::validate;
 use super::{Case, CaseId, Scene};
 use crate::project::Pattern;
-use crate::text::nearest;
+use crate::text::likely;
 
 const MOST_CASES: usize = 10_000;
 
@@ -192,9 +192,9 @@ fn flatten(key: String, value: &Value, keys: &mut BTreeMap<String, String>) {
 
 fn no_material(place: &Node, pattern: &str, materials: &[&str]) -> Fault {
     let fault = Fault::new(place, format!("no material matches `{pattern}`"));
-    fault.with_help(match nearest(pattern, materials.iter().copied()) {
-        Some(name) => format!("did you mean `{name}`? `relievo bake` lists the materials"),
-        None => "the assets folder holds no material".into(),
+    fault.with_help(match likely(pattern, materials.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => "`relievo lint` lists the materials".into(),
     })
 }
 

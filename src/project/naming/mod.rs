@@ -50,6 +50,13 @@ impl Tags {
 /// `metal_plate` may be the metallic map of `plate` or the albedo of `metal_plate`: only the files
 /// beside it can tell.
 pub fn readings(stem: &str, is_raw_terrain: bool) -> Vec<Reading> {
+    // Poliigon ends each name with the workflow, in capitals: `Tiles02_DISP_2K_METALNESS`.
+    if let Some(rest) = stem.strip_suffix("_METALNESS").or(stem.strip_suffix("_SPECULAR")) {
+        let found = readings(rest, is_raw_terrain);
+        if found[0].role_is_last && found[0].tags.resolution.is_some() {
+            return found;
+        }
+    }
     let words = words::split(stem);
     let mut found = Vec::new();
     for end in (1..=words.len()).rev() {

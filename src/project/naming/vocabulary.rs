@@ -104,9 +104,16 @@ pub fn tag_after_role(word: &str) -> Option<Tag> {
     match word {
         "map" | "tex" | "texture" | "linear" | "raw" | "srgb" | "lod0" | "var1" | "8bit" | "16bit"
         | "32bit" | "8bits" | "16bits" | "32bits" | "16" | "32" => Some(Tag::Plain),
+        // Substance's colour spaces, such as `Utility - Raw` and `ACES - ACEScg`.
+        "utility" | "aces" | "acescg" | "rec709" => Some(Tag::Plain),
+        "0_5k" => Some(Tag::Resolution(512)),
+        "1_5k" => Some(Tag::Resolution(1536)),
         "unity" | "unreal" | "ue" | "ue4" | "ue5" | "godot" => Some(Tag::Variant),
         "256" | "512" | "1024" | "2048" | "4096" | "8192" | "16384" => word.parse().ok().map(Tag::Resolution),
         _ if numbered("lod") || numbered("var") => Some(Tag::Variant),
+        _ if is_measure(word) && word.contains('x') => {
+            word.split('x').next()?.parse().ok().map(Tag::Resolution)
+        }
         _ => tag(word),
     }
 }
