@@ -17,6 +17,7 @@ use crate::scenario::scene::{
     TranslucentPolicy, View,
 };
 use crate::store::MaterialRecord;
+use crate::text::likely;
 use crate::texture::HeightFormat;
 
 /// Which of a case's two renders is meant.
@@ -83,6 +84,7 @@ impl<'a> Plan<'a> {
         match baked {
             Some((material, record)) => {
                 plan.keep_budget();
+                plan.note_idle_keys();
                 plan.add_height(inputs, material, record, side)?;
                 plan.add_own_maps(material, record);
             }
@@ -90,6 +92,18 @@ impl<'a> Plan<'a> {
         }
         plan.add_borrowed_maps(inputs)?;
         Ok(plan)
+    }
+
+    /// These are no errors, since a sweep over techniques shares its keys.
+    fn note_idle_keys(&mut self) {
+        let surface = self.part.surface;
+        if self.blueprint.displaced && surface.fade.is_some() {
+            self.notes.push("`fade` does not move the vertices of displace".into());
+        }
+        if !self.profile.mips && surface.mip_choice != MipChoice::Unshifted {
+            self.notes
+                .push("the height is read at level 0, so `mip_choice` needs `mips = true` to move it".into());
+        }
     }
 
     fn keep_budget(&mut self) {
@@ -270,6 +284,16 @@ fn baked_height(inputs: &Inputs<'_>, name: &str, record: &MaterialRecord) -> Res
 
 /// The page that holds `material`, and the entry's scale and offset on it.
 fn atlas_entry(inputs: &Inputs<'_>, name: &str, material: &str) -> Result<(Recipe, [f64; 4])> {
+    let declared = || inputs.project.atlases.iter().map(|atlas| atlas.name.as_str());
+    if !declared().any(|known| known == name) {
+        return Err(Diagnostic::new(format!(
+            "`surface.atlas` is `{name}`, but relievo.toml has no such atlas"
+        ))
+        .with_help(match likely(name, declared()) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => "add an [[atlas]] table of that name".into(),
+        }));
+    }
     let atlas = inputs.manifest.atlases.get(name).ok_or_else(|| not_baked("atlas", name))?;
     let entry = atlas.entries.get(material).ok_or_else(|| {
         Diagnostic::new(format!("the atlas `{name}` does not hold `{material}`"))

@@ -160,10 +160,12 @@ pub struct Effective {
     pub min_steps: u32,
     pub max_steps: u32,
     pub guard: Guard,
+    pub stretch_aware: bool,
 }
 
 pub fn effective(surface: &Surface, material_height_ratio: f64) -> Effective {
-    let Profile { height_ratio, reference_plane, min_steps, max_steps, guard, .. } = Profile::of(surface);
+    let Profile { height_ratio, reference_plane, min_steps, max_steps, guard, stretch_aware, .. } =
+        Profile::of(surface);
     let height_ratio = height_ratio.unwrap_or(material_height_ratio);
-    Effective { height_ratio, reference_plane, min_steps, max_steps, guard }
+    Effective { height_ratio, reference_plane, min_steps, max_steps, guard, stretch_aware }
 }

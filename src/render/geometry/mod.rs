@@ -57,8 +57,10 @@ impl Blueprint {
         Ok(triangles)
     }
 
+    /// Turns where texels are square, so that a long tile keeps its shape.
     fn uv_turn(&self) -> Mat2 {
-        Mat2::from_angle(self.mesh.uv_rotation.to_radians() as f32)
+        let (sin, cos) = (self.mesh.uv_rotation.to_radians() as f32).sin_cos();
+        Mat2::from_cols_array(&[cos, sin * self.tile_aspect, -sin / self.tile_aspect, cos])
     }
 }
 

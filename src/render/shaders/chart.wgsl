@@ -8,8 +8,15 @@ struct Chart {
     weight: f32,
 }
 
+// World space: the step along the mesh that moves its UV by `step`.
+fn world_step(site: Site, step: vec2f) -> vec3f {
+    let along = mat2x3f(cross(site.grad_v, site.frame[2]), cross(site.frame[2], site.grad_u));
+    let area = dot(site.grad_u, along[0]);
+    return select(along * step / area, vec3f(0.0), area == 0.0);
+}
+
 // Axes 0, 1 and 2 project on zy, xz and xy. Each shows the image upright and unmirrored from outside.
-fn projected_chart(site: Site, axis: u32) -> Chart {
+fn projected_chart(site: Site, position: vec3f, axis: u32) -> Chart {
     let normal = site.frame[2];
     let unit = vec3f(vec3u(axis) == vec3u(0u, 1u, 2u));
     let outward = unit * select(-1.0, 1.0, dot(normal, unit) >= 0.0);
@@ -18,7 +25,7 @@ fn projected_chart(site: Site, axis: u32) -> Chart {
     let to_uv = mat2x3f(along_u, along_v * surface.tile_aspect);
     let weights = pow(max(abs(normal), vec3f(1e-6)), vec3f(surface.triplanar_sharpness));
     return Chart(
-        site.position * to_uv + 0.5,
+        position * to_uv + 0.5,
         Footprint(site.position_dx * to_uv, site.position_dy * to_uv),
         mat3x3f(along_u, along_v, outward),
         dot(weights, unit) / dot(weights, vec3f(1.0)),
@@ -27,7 +34,7 @@ fn projected_chart(site: Site, axis: u32) -> Chart {
 
 fn chart_at(site: Site, offset: vec2f, projected: bool, axis: u32) -> Chart {
     if projected {
-        return projected_chart(site, axis);
+        return projected_chart(site, site.position + world_step(site, site.uv - site.mesh_uv + offset), axis);
     }
     return Chart(site.uv + offset, site.footprint, site.frame, 1.0);
 }

@@ -4,8 +4,9 @@ fn self_shadow(site: Site, ray: Ray, hit: Hit) -> Lit {
         return Lit(1.0, 0u);
     }
     let start = offset_at(ray, hit.height);
-    // A coarse march can stop under the surface, where everything would be in shadow.
-    let ground = max(hit.height, height_at(start));
+    // A coarse march can stop under the surface, where everything would be in shadow. With no march, the
+    // hit says nothing of the height.
+    let ground = max(select(hit.height, 0.0, hit.fetches == 0u), height_at(start));
     let shift = light_shift(site, ray);
     var deepest = 0.0;
     for (var index = 1u; index <= surface.shadow_steps; index++) {

@@ -64,6 +64,8 @@ fn turned_uvs_shift_the_same_way_in_the_world() {
         let keys = format!("camera.angle = 45; mesh.uv_rotation = 90; surface.technique = '{technique}'");
         Lab::probe().render(&keys).assert_shift(0.0, 0.05);
     }
+    // A strip is a quarter as long as wide, however it lies.
+    Lab::new([64, 16], |_| 0.0).render("camera.angle = 45; mesh.uv_rotation = 90").assert_shift(0.0, 0.2);
 }
 
 #[test]

@@ -121,7 +121,7 @@ fn an_atlas_entry_is_the_material_as_far_as_its_gutter_reaches() {
     assert_eq!(worst(60), 0.0);
     assert!(worst(80) > 0.02);
     let error = lab.try_render("surface.atlas = 'none'", false).unwrap_err();
-    assert_eq!(error.message, "the atlas `none` is not baked");
+    assert_eq!(error.message, "`surface.atlas` is `none`, but relievo.toml has no such atlas");
 }
 
 #[test]

@@ -93,6 +93,33 @@ fn detail_follows_the_shift_unless_told_not_to_and_takes_a_mip_bias() {
 }
 
 #[test]
+fn projected_maps_move_with_the_uvs() {
+    // On the plane the projection from above is the mesh's own UVs, so the pictures must be the same.
+    let lab = Lab::probe();
+    lab.grey("m_albedo.png", [32, 32], |uv| 0.2 + 0.6 * uv.x * uv.y).normal("flow.png", [0.6, 0.0, 0.8]);
+    for (keys, projected) in [
+        ("detail = { albedo = 'm' }", "detail"),
+        ("technique = 'flat', uv_displacement = { map = 'flow.png', magnitude = 0.2 }", "all"),
+    ] {
+        let render = |more: &str| lab.render(&format!("camera.azimuth = 30; surface = {{ {keys}{more} }}"));
+        let (plain, moved) = (render(""), render(&format!(", triplanar.maps = '{projected}'")));
+        let channels = plain.picture.texels.as_flattened().iter().zip(moved.picture.texels.as_flattened());
+        assert!(channels.map(|(a, b)| a.abs_diff(*b)).max() <= Some(1), "{keys}");
+    }
+}
+
+#[test]
+fn a_key_that_the_technique_cannot_follow_is_noted() {
+    for (keys, note) in [
+        ("technique = 'displace', fade = { start = 0, range = 1 }", "`fade`"),
+        ("technique = 'bevy-relief', mip_choice = 'fixed'", "`mip_choice`"),
+    ] {
+        let notes = Lab::probe().render(&format!("mesh.size = 0.2; surface = {{ {keys} }}")).notes;
+        assert!(notes.iter().any(|found| found.contains(note)), "{notes:?}");
+    }
+}
+
+#[test]
 fn triplanar_returns_the_normal_of_each_face_and_swizzles_a_bump_to_it() {
     let lab = Lab::probe();
     let face = |camera: &str, rotation: u32, mistake: &str| {

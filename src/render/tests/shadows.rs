@@ -44,6 +44,7 @@ fn a_ridge_casts_a_shadow_as_long_as_it_is_high() {
     for keys in [
         "surface.technique = 'exact'; shadow = {}",
         "surface = { shadow_steps = 64, shadow_softness = 1000, mips = false }",
+        "surface = { technique = 'flat', shadow_steps = 64, shadow_softness = 1000, mips = false }",
         "surface = { pdo = 1, mips = false, min_steps = 64 }; shadow = { caster = 'offset', bias = 0.002, size = 128 }",
         "surface.technique = 'displace'; mesh = { size = 0.25, subdivisions = 128 }; shadow = { bias = 0.002, size = 128 }",
     ] {
