@@ -82,6 +82,7 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
         max_miss: args.max_miss,
         height_ratio: args.height_ratio.unwrap_or(record.height_ratio),
         tile_size: material.settings.tile_size,
+        tile_length: record.size[1] as f64 / record.size[0] as f64,
         pixels: args.pixels,
     };
     let mut renderer = Renderer::open(global.adapter.as_deref())?;
@@ -128,7 +129,13 @@ fn describe(global: &Global, goal: &Goal, tuning: &Tuning) {
 
     global.say("\nDepth lost by design, which no step count cures:");
     for lost in &tuning.depth_lost {
-        global.say(format!("  {}: {:.0}% at {max_angle}°", lost.technique, 100.0 * lost.share));
+        let [u, v] = [lost.share, lost.share_along_v].map(|share| (100.0 * share).round() as i64);
+        let along_v = match v {
+            _ if v == u => String::new(),
+            0.. => format!("; {v}% along v, since the tile is not square"),
+            _ => format!("; {}% too deep along v, since the tile is not square", -v),
+        };
+        global.say(format!("  {}: {u}% at {max_angle}°{along_v}", lost.technique));
     }
     if let Some(answer) = &tuning.answer {
         global.say(format!("\nThe cheapest that meets the budget is {}:", answer.trial.setting));

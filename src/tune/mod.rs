@@ -66,7 +66,10 @@ pub struct Fallback {
 #[derive(Debug, Serialize)]
 pub struct DepthLost {
     pub technique: Technique,
+    /// Looking along u.
     pub share: f64,
+    /// Another where the tile is not square and the engine shifts both axes alike. Under 0 it is too deep.
+    pub share_along_v: f64,
 }
 
 pub fn tune(renderer: &mut Renderer, inputs: &Inputs<'_>, goal: &Goal, shaders: &Shaders) -> Result<Tuning> {
@@ -75,9 +78,14 @@ pub fn tune(renderer: &mut Renderer, inputs: &Inputs<'_>, goal: &Goal, shaders: 
     for &technique in shaders.techniques() {
         let ladder = engine::ladder(technique);
         trials.extend(search::climb(&ladder, |steps| bench.trial(goal, Setting::new(technique, steps)))?);
-        depth_lost.push(DepthLost { technique, share: bench.depth_lost(goal, technique)? });
+        depth_lost.push(DepthLost {
+            technique,
+            share: bench.depth_lost(goal, technique, 0.0)?,
+            share_along_v: bench.depth_lost(goal, technique, 90.0)?,
+        });
     }
-    trials.sort_by(|a, b| a.fetches.total_cmp(&b.fetches));
+    trials
+        .sort_by(|a, b| a.fetches.total_cmp(&b.fetches).then(a.setting.max_steps.cmp(&b.setting.max_steps)));
     bench.time(goal, &mut trials)?;
 
     let answer = trials.iter().find(|trial| trial.meets_budget).map(|trial| Answer {

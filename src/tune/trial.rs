@@ -20,6 +20,8 @@ const VIEWS: [(f64, f64); 8] = [
 ];
 /// Rows enough to sample the whole tile, however foreshortened.
 const LEAST_ROWS: u32 = 64;
+/// A longer tile is sampled, not covered.
+const MOST_SQUARES: f64 = 16.0;
 
 #[derive(Clone, Debug)]
 pub struct Goal {
@@ -30,20 +32,25 @@ pub struct Goal {
     pub height_ratio: f64,
     /// Metres.
     pub tile_size: f64,
+    /// A tile's length, in tile widths.
+    pub tile_length: f64,
     /// The pixels across one tile.
     pub pixels: u32,
 }
 
 impl Goal {
-    /// One tile, seen orthographically, so that every pixel has the same angle.
-    fn scenes(&self, setting: Setting) -> [Scene; VIEWS.len()] {
-        VIEWS.map(|(share, azimuth)| {
+    /// One tile, a square at a time, seen orthographically so that every pixel has the same angle.
+    fn scenes(&self, setting: Setting) -> Vec<Scene> {
+        let squares = self.tile_length.ceil().min(MOST_SQUARES);
+        let middle = |index: u32| ((f64::from(index) + 0.5) / squares - 0.5) * self.tile_length;
+        let views = (0..squares as u32).flat_map(|index| VIEWS.map(|view| (view, [0.0, 0.0, middle(index)])));
+        let scene = |((share, azimuth), target): ((f64, f64), _)| {
             let angle = (self.max_angle * share * 1000.0).round() / 1000.0;
             let rows = (f64::from(self.pixels) * angle.to_radians().cos()) as u32;
             Scene {
                 material: self.material.clone(),
                 size: [self.pixels, rows.max(LEAST_ROWS)],
-                camera: Camera { angle, azimuth, orthographic: Some(1.0), ..Camera::default() },
+                camera: Camera { angle, azimuth, target, orthographic: Some(1.0), ..Camera::default() },
                 surface: Surface {
                     technique: setting.technique,
                     height_ratio: Some(self.height_ratio),
@@ -55,7 +62,8 @@ impl Goal {
                 reference: Reference { ray: ReferenceRay::Technique, ..Reference::default() },
                 ..Scene::default()
             }
-        })
+        };
+        views.map(scene).collect()
     }
 
     /// The same views as a scenario file, with the budget as its expectation.
@@ -71,9 +79,17 @@ impl Goal {
              [reference]\nray = \"technique\"\n\n\
              [[expect]]\nmetric = \"miss_rate\"\nmax = {max_miss:?}\n"
         );
-        for Scene { size, camera: Camera { angle, azimuth, .. }, .. } in self.scenes(setting) {
+        let scenes = self.scenes(setting);
+        for (index, Scene { size, camera: Camera { angle, azimuth, target, .. }, .. }) in
+            scenes.iter().enumerate()
+        {
+            let (square, aim) = match scenes.len() / VIEWS.len() {
+                1 => Default::default(),
+                _ => (format!("square-{}-", index / VIEWS.len()), format!(", target = {target:?}")),
+            };
             text += &format!(
-                "\n[cases.azimuth-{azimuth}]\nsize = {size:?}\ncamera = {{ angle = {angle}, azimuth = {azimuth} }}\n"
+                "\n[cases.{square}azimuth-{azimuth}]\nsize = {size:?}\n\
+                 camera = {{ angle = {angle}, azimuth = {azimuth}{aim} }}\n"
             );
         }
         text
@@ -96,7 +112,10 @@ impl Bench<'_> {
     }
 
     pub fn trial(&mut self, goal: &Goal, setting: Setting) -> Result<Trial> {
-        let frames = self.render(&goal.scenes(setting), Wants::default())?;
+        let mut frames = Vec::new();
+        for square in goal.scenes(setting).chunks(VIEWS.len()) {
+            frames.extend(self.render(square, Wants::default())?);
+        }
         let each = |metric: Metric| {
             let values: Option<Vec<f64>> =
                 frames.iter().map(|frame| frame.metrics.get(&metric).copied()).collect();
@@ -116,21 +135,24 @@ impl Bench<'_> {
     }
 
     /// Measured on the shader itself: a one-fetch shift along the technique's ray, over that along the true one.
-    pub fn depth_lost(&mut self, goal: &Goal, technique: Technique) -> Result<f64> {
-        let [own, ..] = goal.scenes(Setting::new(technique, 1));
-        let guard = crate::render::effective(&own.surface, goal.height_ratio).guard;
+    pub fn depth_lost(&mut self, goal: &Goal, technique: Technique, azimuth: f64) -> Result<f64> {
+        let own = goal.scenes(Setting::new(technique, 1)).swap_remove(0);
+        let engine = crate::render::effective(&own.surface, goal.height_ratio);
         // Under a reference plane of 0 or of 1, some of any map shifts.
-        let along = |guard, plane| Scene {
+        let along = |(guard, stretch_aware), plane| Scene {
             size: [32, 32],
+            camera: Camera { azimuth, target: [0.0; 3], ..own.camera.clone() },
             surface: Surface {
                 technique: Technique::Offset,
                 guard: Some(guard),
+                stretch_aware: Some(stretch_aware),
                 reference_plane: Some(plane),
                 ..own.surface.clone()
             },
             ..own.clone()
         };
-        let scenes = [along(guard, 0.0), along(guard, 1.0), along(Guard::None, 0.0), along(Guard::None, 1.0)];
+        let (bent, straight) = ((engine.guard, engine.stretch_aware), (Guard::None, true));
+        let scenes = [along(bent, 0.0), along(bent, 1.0), along(straight, 0.0), along(straight, 1.0)];
         let frames = self.render(&scenes, Wants { hits: true, ..Wants::default() })?;
         let shift = |frames: &[Frame]| -> f64 {
             let hits = frames.iter().flat_map(|frame| &frame.hits).flat_map(|hits| &hits.texels);

@@ -92,3 +92,16 @@ fn bad_requests_are_refused() {
     sandbox.write("assets/walls_height.png", "");
     sandbox.run(&["tune", "walls", "--engine", "godot"]).exits(1).says("walls_height.png");
 }
+
+#[test]
+fn a_long_tile_is_judged_to_its_ends_and_its_depth_along_v_is_reported() {
+    let sandbox = Sandbox::new();
+    let is_wall = |x, y| (16..48).contains(&y) || x % 8 < 2;
+    sandbox.write_height("assets/walls_height.png", [16, 64], |x, y| f64::from(is_wall(x, y)));
+    let options = "--engine unreal-pom --height-ratio 0.2 --max-miss 0.01 --save scenarios/tuned.toml";
+    let tuning = tune(&sandbox, options, 0);
+    assert!(tuning["answer"]["max_steps"].as_u64().unwrap() > 4, "{tuning}");
+    // A shift in v that equals the one in u covers four times the distance.
+    assert!((tuning["depth_lost"][0]["share_along_v"].as_f64().unwrap() + 3.0).abs() < 1e-3, "{tuning}");
+    sandbox.run(&["test"]).exits(0).says("32 passed");
+}
