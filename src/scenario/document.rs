@@ -6,7 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::tree::{Fault, Node, find, merge, nest, take};
+use super::tree::{Fault, Node, find, leaves, merge, nest, take};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::toml_file::TomlFile;
 
@@ -122,12 +122,14 @@ fn normalize(node: Node<'_>, start: usize, level: Level) -> Result<Node<'_>, Fau
                 let inner =
                     if level == Level::Root && name == "cases" { Level::CaseNames } else { Level::Keys };
                 let value = normalize(value, start, inner)?;
-                let dotted = path.join(".");
-                let is_twice = |old: &Node| !old.get_ref().is_table() || !value.get_ref().is_table();
-                if level != Level::CaseNames && find(&nested, &dotted).is_ok_and(is_twice) {
+                let entry = nest(&key, &path, value);
+                let is_twice = |(dotted, _): &(String, _)| find(&nested, dotted).is_ok();
+                if let Some((dotted, _)) =
+                    leaves(&entry).into_iter().find(is_twice).filter(|_| level != Level::CaseNames)
+                {
                     return Err(Fault::new(&key, format!("`{dotted}` is set twice")));
                 }
-                merge(&mut nested, nest(&key, &path, value))?;
+                merge(&mut nested, entry)?;
             }
             Ok(nested)
         }

@@ -93,7 +93,10 @@ fn hint(key: &str, actual: &[Option<String>]) -> String {
     let values: BTreeSet<_> = actual.iter().flatten().map(String::as_str).collect();
     let listed = values.iter().copied().take(VALUES_LISTED).collect::<Vec<_>>().join(", ");
     match values.len() {
-        0 => format!("no case has `{key}`; use `case`, `material` or a dotted key such as \"camera.angle\""),
+        0 => format!(
+            "no case sets `{key}`. Write it out, if its default comes from the technique or the material; \
+            or use `case`, `material` or a dotted key such as \"camera.angle\""
+        ),
         1..=VALUES_LISTED => format!("its values are: {listed}"),
         _ => format!("its values are: {listed}, …"),
     }

@@ -32,8 +32,14 @@ pub fn load_all(project: &Project, catalog: &Catalog) -> Vec<(String, Result<Sce
     load_matching(project, catalog, &[])
 }
 
-/// What `filters` select; with no filter, everything. A filter is part of a scenario's name, or a
-/// scenario's whole name, a slash, and part of a case's name.
+/// A filter is part of a scenario's name, or a scenario's whole name, a slash, and part of a case's name.
+/// With no `case`: whether it could select one.
+pub fn selects(filter: &str, scenario: &str, case: Option<&str>) -> bool {
+    let part = filter.strip_prefix(scenario).and_then(|rest| rest.strip_prefix('/'));
+    scenario.contains(filter) || part.is_some_and(|part| case.is_none_or(|case| case.contains(part)))
+}
+
+/// What `filters` select; with no filter, everything.
 pub fn load_matching(
     project: &Project,
     catalog: &Catalog,
@@ -41,15 +47,15 @@ pub fn load_matching(
 ) -> Vec<(String, Result<Scenario>)> {
     let materials = material_names(catalog);
     let select = |(name, path): (String, Result<PathBuf>)| {
-        let is_whole = filters.is_empty() || filters.iter().any(|filter| name.contains(filter.as_str()));
-        let parts: Vec<_> =
-            filters.iter().filter_map(|filter| filter.strip_prefix(&name)?.strip_prefix('/')).collect();
-        if !is_whole && parts.is_empty() {
+        let is_wanted = |case: Option<&str>| {
+            filters.is_empty() || filters.iter().any(|filter| selects(filter, &name, case))
+        };
+        if !is_wanted(None) {
             return None;
         }
         let mut scenario = path.and_then(|path| read(&name, &path, &materials));
         if let Ok(Scenario { cases, .. }) = &mut scenario {
-            cases.retain(|case| is_whole || parts.iter().any(|part| case.id.name.contains(part)));
+            cases.retain(|case| is_wanted(Some(&case.id.name)));
             cases.first()?;
         }
         Some((name, scenario))

@@ -15,7 +15,7 @@ mod tree;
 mod validate;
 
 pub use case::{Case, CaseId, Expectation, Limits};
-pub use load::{Scenario, load, load_all, load_matching};
+pub use load::{Scenario, load, load_all, load_matching, selects};
 pub use metric::{Metric, Metrics};
 pub use name::portable;
 pub use scene::Scene;

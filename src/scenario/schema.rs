@@ -85,5 +85,9 @@ pub static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     schema["title"] = json!("relievo scenario");
     schema["$defs"] = Value::Object(generator.take_definitions(true));
     schema["$defs"]["Case"] = case;
+    // A variant, a sweep or an extended file may hold the rest of these. The loader checks the merged table.
+    for name in ["UvDisplacement", "WorldOffset"] {
+        schema["$defs"][name].as_object_mut().and_then(|table| table.remove("required"));
+    }
     schema
 });

@@ -169,6 +169,8 @@ fn each_mistake_is_named_with_its_line() {
         ("[surface]\nmax_steps = 4\nmin_steps = 8 #!".into(), "more than `max_steps`"),
         ("[reference.camera]\nangle = -1 #!".into(), "`reference.camera.angle`"),
         ("camera.angle = 1\n'camera.angle' = 2 #!".into(), "set twice"),
+        ("[cases.a]\n'camera.angle' = 1\ncamera.angle = 2 #!".into(), "set twice"),
+        ("[sweep]\n'camera.target.1' = [0, 1] #!".into(), "write the whole list"),
         ("\nmaterial = 'brik' #!".into(), "did you mean `brick`?"),
         ("\nmaterial = 'floors/*' #!".into(), "no material matches `floors/*`"),
         ("[[objects]]\nmaterial = 'stone' #!".into(), "no material matches `stone`"),
@@ -196,7 +198,7 @@ fn each_mistake_is_named_with_its_line() {
         (expect("[[expect]]\nmetric = 'false_shadow' #!\nmax = 1"), "[shadow]"),
         (when("{ 'camera.angle' = 75 }"), "its values are: 0, 45"),
         (when("{ 'camera.angle' = [0, 75] }"), "is never 75"),
-        (when("{ 'camera.angel' = 0 }"), "no case has `camera.angel`"),
+        (when("{ 'camera.angel' = 0 }"), "no case sets `camera.angel`"),
         (when("{ case = 'remedy' }"), "matches no case"),
         (when("{ material = 'floors/*' }"), "matches no case"),
     ];

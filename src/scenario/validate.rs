@@ -30,6 +30,13 @@ impl<'p, 'a> Place<'p, 'a> {
                 DeValue::Float(number) => number.as_str(),
                 _ => describe(json_type(self.node)).unwrap_or("a date"),
             };
+            let is_index =
+                |(key, _): (&toml::Spanned<std::borrow::Cow<str>>, _)| key.get_ref().parse::<usize>().is_ok();
+            if self.node.get_ref().as_table().into_iter().flatten().any(is_index) {
+                return Err(self
+                    .fault("is not set, so it has no item to change")
+                    .with_help("write the whole list outside the sweep or case"));
+            }
             return Err(self.fault(&format!("must be {}, not {found}", wanted.join(" or "))));
         }
         if let Some(target) = self.target(schema) {
