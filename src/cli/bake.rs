@@ -112,10 +112,14 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     });
     progress.finish_and_clear();
     let summary = summary?;
-    let export_errors = match args.shard {
-        Some(_) => Vec::new(),
-        None => export::refresh(&project, &catalog, &summary.manifest, &Cancel::default()),
+    let exporter = export::Exporter {
+        project: &project,
+        catalog: &catalog,
+        manifest: &summary.manifest,
+        force: args.verify,
+        cancel: &Cancel::default(),
     };
+    let export_errors = if args.shard.is_some() { Vec::new() } else { exporter.refresh() };
     let report = Report { summary, export_errors };
     print_summary(global, &report);
     global.emit(&report);

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::{Global, Verdict};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::pipeline::export::{Outcome, Status};
-use crate::pipeline::{self, Cancel, bake};
+use crate::pipeline::export::{Exporter, Outcome, Status};
+use crate::pipeline::{Cancel, bake};
 use crate::project::{Engine, Export, Project};
 use crate::text::printable;
 
@@ -28,6 +28,9 @@ pub struct Args {
     /// The folder to write to. Files that relievo did not write there are left alone
     #[arg(long, value_name = "DIR", requires = "engine")]
     out: Option<PathBuf>,
+    /// Write every file again, as after one was damaged or edited
+    #[arg(long)]
+    force: bool,
 }
 
 #[derive(Serialize)]
@@ -60,13 +63,20 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     let cancel = Cancel::default();
     let baked = bake::run(&project, &catalog, &options, &cancel, &|_| {})?;
 
+    let exporter = Exporter {
+        project: &project,
+        catalog: &catalog,
+        manifest: &baked.manifest,
+        force: args.force,
+        cancel: &cancel,
+    };
     let mut results = Vec::new();
     for export in &exports {
         let mut materials = if given.is_some() {
             let wanted = |name: &str| selected.get(name).is_some();
-            pipeline::export::run(&project, &catalog, &baked.manifest, export, &wanted, &|_| true, &cancel)?
+            exporter.run(export, &wanted, &|_| true)?
         } else {
-            pipeline::export::table(&project, &catalog, &baked.manifest, export, &cancel)?
+            exporter.table(export)?
         };
         for (name, error) in
             baked.materials.iter().filter_map(|outcome| Some((&outcome.name, outcome.diagnostic.clone()?)))

@@ -23,5 +23,5 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
-    args.outputs.deliver(global, &[], |folder| Ok(merge(&args.reports, None, folder)))
+    args.outputs.deliver(global, &[], |folder| Ok(merge(&args.reports, None, folder, &|_| Ok(()))))
 }

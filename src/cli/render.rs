@@ -31,7 +31,7 @@ pub struct Args {
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     let project = Project::open(&global.root, &global.overrides())?;
-    project.check_output_folder(&args.out)?;
+    project.reserve(&args.out)?;
     let catalog = project.catalog()?;
     let by_name = project.scenarios.join(&args.file).with_added_extension("toml");
     let file =

@@ -30,6 +30,8 @@ pub use value::UserPath;
 use crate::diagnostic::{Diagnostic, Result};
 
 pub const PROJECT_FILE: &str = "relievo.toml";
+/// A folder with an entry of this name holds relievo's outputs, and is never searched for sources.
+pub const OUTPUT_MARK: &str = ".relievo";
 pub const MATERIAL_SUFFIX: &str = ".material.toml";
 
 /// Folders given on the command line. They win over `relievo.toml`.
@@ -43,6 +45,8 @@ pub struct Overrides {
 pub struct Project {
     pub root: PathBuf,
     pub assets: PathBuf,
+    /// False while `--assets` puts another folder in their place.
+    pub has_own_assets: bool,
     pub baked: PathBuf,
     pub scenarios: PathBuf,
     pub snapshots: PathBuf,
@@ -65,9 +69,12 @@ impl Project {
             "." => root.to_owned(),
             path => root.join(path),
         };
+        let own_assets = folder(&file.paths.assets, "assets");
+        let is_own = |given: &PathBuf| given.canonicalize().ok() == own_assets.canonicalize().ok();
         let project = Self {
             root: root.into(),
-            assets: overrides.assets.clone().unwrap_or_else(|| folder(&file.paths.assets, "assets")),
+            has_own_assets: overrides.assets.as_ref().is_none_or(is_own),
+            assets: overrides.assets.clone().unwrap_or(own_assets),
             baked: overrides.baked.clone().unwrap_or_else(|| folder(&file.paths.baked, "baked")),
             scenarios: folder(&file.paths.scenarios, "scenarios"),
             snapshots: folder(&file.paths.snapshots, "snapshots"),
@@ -97,8 +104,19 @@ impl Project {
         [self.baked.as_path(), self.snapshots.as_path()].into_iter().chain(exports)
     }
 
+    /// Readies a folder for outputs. A new one among the assets is marked, so that they are not read back.
+    pub fn reserve(&self, folder: &Path) -> Result<()> {
+        self.check_output_folder(folder)?;
+        let absolute = std::path::absolute(folder).unwrap_or_default();
+        let place = absolute.ancestors().find_map(|existing| dunce::canonicalize(existing).ok());
+        match (dunce::canonicalize(&self.assets), place) {
+            (Ok(assets), Some(place)) if place.starts_with(&assets) => mark_if_new(folder),
+            _ => Ok(()),
+        }
+    }
+
     /// Refuses a folder in which an output could replace a source image.
-    pub fn check_output_folder(&self, folder: &Path) -> Result<()> {
+    fn check_output_folder(&self, folder: &Path) -> Result<()> {
         match (dunce::canonicalize(&self.assets), dunce::canonicalize(folder)) {
             (Ok(assets), Ok(output)) if assets == output => {
                 Err(Diagnostic::new("this is the assets folder, so outputs cannot go here")
@@ -114,4 +132,12 @@ impl Project {
 pub fn with_sidecar(file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let is_gltf = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gltf"));
     std::iter::once(file.to_owned()).chain(is_gltf.then(|| file.with_extension("bin")))
+}
+
+/// Marks a folder as one of outputs, unless it holds anything already, which could be sources.
+pub fn mark_if_new(folder: &Path) -> Result<()> {
+    if std::fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
+        return Ok(());
+    }
+    crate::atomic::write(&folder.join(OUTPUT_MARK), b"relievo looks for no materials in this folder.\n")
 }

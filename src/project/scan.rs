@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::material::Source;
-use super::{MATERIAL_SUFFIX, Project, naming};
+use super::{MATERIAL_SUFFIX, OUTPUT_MARK, Project, naming};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Readable formats, in the order in which to take two files that differ in nothing else.
@@ -61,11 +61,12 @@ pub fn list(project: &Project) -> Result<Listing> {
     let outputs: Vec<PathBuf> =
         project.output_folders().filter_map(|path| path.canonicalize().ok()).collect();
     let is_output = |entry: &DirEntry| {
+        let is_entry = |output: &PathBuf| {
+            output.file_name() == Some(entry.file_name())
+                && entry.path().canonicalize().is_ok_and(|path| path == *output)
+        };
         entry.file_type().is_dir()
-            && outputs.iter().any(|output| {
-                output.file_name() == Some(entry.file_name())
-                    && entry.path().canonicalize().is_ok_and(|path| path == *output)
-            })
+            && (outputs.iter().any(is_entry) || entry.path().join(OUTPUT_MARK).exists())
     };
     let walk = WalkDir::new(assets).follow_links(true).min_depth(1).into_iter();
     let mut listing = Listing::default();

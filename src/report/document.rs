@@ -43,8 +43,11 @@ pub struct Report {
 pub struct Share {
     #[serde(flatten)]
     pub shard: Shard,
-    /// A hash of the names in the whole work, the same in every shard of it.
+    /// A hash of the whole work, source images aside. It is the same in every shard.
     pub of: String,
+    /// The manifest's `key` for each material that this shard read.
+    pub inputs: BTreeMap<String, String>,
+    pub linted: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

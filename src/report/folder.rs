@@ -8,6 +8,7 @@ use super::{CaseResult, Report, View, page, write_junit};
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Picture;
+use crate::project::mark_if_new;
 use crate::scenario::CaseId;
 use crate::snapshot::{Effort, Provenance, Snapshot, write_png};
 
@@ -38,7 +39,9 @@ impl Folder {
                 .in_file(taken)
                 .with_help(elsewhere));
         }
-        if !root.exists() {
+        let is_new = !root.exists();
+        mark_if_new(root)?;
+        if is_new {
             atomic::write(&root.join(".gitignore"), b"*\n")?;
         }
         Ok((folder, None))

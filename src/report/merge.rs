@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::{Folder, Report};
+use super::{Folder, Report, Share};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::shard::Shard;
 
@@ -11,12 +11,17 @@ use crate::shard::Shard;
 const MISSING_NAMED: usize = 1000;
 
 /// Joins the reports at `paths` (JSON files, report folders, or folders of those), and copies their pictures `into` a folder.
-/// Whatever is missing or does not belong is among the result's errors; the rest is kept.
-pub fn merge(paths: &[PathBuf], expected: Option<u32>, into: Option<&Folder>) -> Report {
+/// Whatever is missing or does not belong is among the result's errors; the rest is kept. `check` can refuse a shard.
+pub fn merge(
+    paths: &[PathBuf],
+    expected: Option<u32>,
+    into: Option<&Folder>,
+    check: &dyn Fn(&Share) -> Result<()>,
+) -> Report {
     let mut merged = Report::default();
     let mut shards = BTreeMap::new();
     for path in paths.iter().flat_map(|path| Folder::within(path)) {
-        if let Err(error) = admit(&path, expected, &mut shards) {
+        if let Err(error) = admit(&path, expected, check, &mut shards) {
             merged.errors.push(error.in_file(path).to_string());
         }
     }
@@ -56,11 +61,17 @@ pub fn merge(paths: &[PathBuf], expected: Option<u32>, into: Option<&Folder>) ->
 }
 
 /// Adds the report at `path` to `shards`, by index, if it is one more part of the same work.
-fn admit(path: &Path, expected: Option<u32>, shards: &mut BTreeMap<u32, (Folder, Report)>) -> Result<()> {
+fn admit(
+    path: &Path,
+    expected: Option<u32>,
+    check: &dyn Fn(&Share) -> Result<()>,
+    shards: &mut BTreeMap<u32, (Folder, Report)>,
+) -> Result<()> {
     let (origin, report) = Folder::open(path)?;
     let Some(share) = &report.shard else {
         return Err(Diagnostic::new("this is not a shard's report").with_help("make each with `--shard I/N`"));
     };
+    check(share)?;
     let first = shards.values().next().and_then(|(_, first)| first.shard.as_ref());
     let Shard { index, count } = share.shard;
     let expected = expected.or(first.map(|first| first.shard.count)).unwrap_or(count);

@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::project::Source;
 
 /// Holds what is particular to this machine, and work in progress.
-const STATE: &str = ".relievo";
+const STATE: &str = crate::project::OUTPUT_MARK;
 const SOURCE_STAMPS: &str = "sources";
 const OUTPUT_STAMPS: &str = "outputs";
 

@@ -7,11 +7,13 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::test::{Event, Suite};
-use super::{Cancel, export, lint};
+use super::export::Exporter;
+use super::test::{Event, Plan, Suite};
+use super::{Cancel, lint};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint::Finding;
-use crate::report::{self, Folder, Report};
+use crate::report::{self, Folder, Report, Share};
+use crate::store::Manifest;
 
 /// Where the results of lint and the tests come from.
 pub enum Results<'a> {
@@ -27,11 +29,16 @@ pub fn run(suite: &Suite, results: Results, out: &Path) -> Result<Report> {
     match results {
         Results::Run => add_findings(suite, &mut report)?,
         Results::Gathered(shards, count) => {
-            report = join(report, report::merge(&[shards.into()], count, Some(&folder)))
+            let work = Plan::new(suite.project, suite.catalog, &[], None).fingerprint(suite.catalog);
+            let check = |share: &Share| check_current(share, &work, &manifest);
+            report = join(report, report::merge(&[shards.into()], count, Some(&folder), &check));
         }
     }
     if report.shard.is_none() {
-        let unexported = export::refresh(suite.project, suite.catalog, &manifest, &Cancel::default());
+        let &Suite { project, catalog, .. } = suite;
+        let unexported =
+            Exporter { project, catalog, manifest: &manifest, force: false, cancel: &Cancel::default() }
+                .refresh();
         report.errors.extend(unexported.iter().map(ToString::to_string));
         report.unmatched.clone_from(&suite.catalog.unmatched);
         report.changes = previous
@@ -41,6 +48,21 @@ pub fn run(suite: &Suite, results: Results, out: &Path) -> Result<Report> {
     }
     folder.write(&report, previous.as_ref())?;
     Ok(report)
+}
+
+/// Refuses a report that an earlier night left behind, so that old verdicts never stand beside a new bake.
+fn check_current(share: &Share, work: &str, manifest: &Manifest) -> Result<()> {
+    let has_changed = |&(name, key): &(&String, &String)| {
+        manifest.materials.get(name).is_some_and(|record| record.key != *key)
+    };
+    let fault = match share.inputs.iter().find(has_changed) {
+        Some((name, _)) => format!("was run before `{name}` changed"),
+        None if share.of != work => "was run on other scenarios, materials or settings than these".into(),
+        None if !share.linted => "ran the tests, but not lint".into(),
+        None => return Ok(()),
+    };
+    Err(Diagnostic::new(format!("shard {} {fault}", share.shard))
+        .with_help(format!("run `relievo nightly --shard {}` on this checkout", share.shard)))
 }
 
 fn add_findings(suite: &Suite, report: &mut Report) -> Result<()> {
@@ -57,6 +79,7 @@ fn add_findings(suite: &Suite, report: &mut Report) -> Result<()> {
     let shard = report.shard.as_ref().map(|share| share.shard);
     let linted = pool.install(|| lint::run(suite.catalog, shard, &advance));
     attach(report, linted.into_iter().map(|linted| (linted.name, linted.findings)).collect());
+    report.shard.iter_mut().for_each(|share| share.linted = true);
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::diagnostic::Result;
 use crate::project::with_sidecar;
 use crate::render::{Frame, Inputs};
-use crate::report::{CaseResult, Check, Folder, View};
+use crate::report::{CaseResult, Check, Folder, Status, View};
 use crate::scenario::{Case, Expectation, Metric};
 use crate::snapshot::{Outcome, Provenance, Snapshot, Store, difference, heat_map};
 
@@ -99,7 +99,7 @@ impl<'a> Judge<'a> {
         Some(waiver.reason.clone())
     }
 
-    fn provenance(&self, case: &Case) -> Provenance {
+    pub fn provenance(&self, case: &Case) -> Provenance {
         let manifest = self.inputs.manifest;
         let (mut sources, mut settings) = (String::new(), String::new());
         for name in case.scene.assets() {
@@ -138,6 +138,9 @@ fn illustrate(
     let (changed, flip) = match (&accepted, &result.snapshot) {
         (Some(old), Some(Outcome::Differs { comparison, .. })) => {
             (difference(old, &frame.picture, comparison.limits.tolerance), heat_map(old, &frame.picture))
+        }
+        _ if result.status == Status::Fail => {
+            (None, frame.exact.as_ref().and_then(|exact| heat_map(exact, &frame.picture)))
         }
         _ => (None, None),
     };

@@ -1,6 +1,6 @@
 //! The cases that one run is to judge.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::{Catalog, Project};
@@ -14,6 +14,8 @@ pub struct Plan {
     pub scenarios: Vec<Scenario>,
     pub unreadable: Vec<(String, Diagnostic)>,
     pub share: Option<Share>,
+    /// Those that select nothing.
+    pub idle_filters: Vec<String>,
 }
 
 impl Plan {
@@ -25,8 +27,15 @@ impl Plan {
                 Err(error) => plan.unreadable.push((name, error)),
             }
         }
+        let selects = |filter: &&String| {
+            let of_case = |case: &Case| scenario::selects(filter, &case.id.scenario, Some(&case.id.name));
+            plan.cases().any(of_case)
+                || plan.unreadable.iter().any(|(name, _)| scenario::selects(filter, name, None))
+        };
+        plan.idle_filters = filters.iter().filter(|filter| !selects(filter)).cloned().collect();
         if let Some(shard) = shard {
-            plan.share = Some(Share { shard, of: plan.fingerprint(catalog) });
+            plan.share =
+                Some(Share { shard, of: plan.fingerprint(catalog), inputs: BTreeMap::new(), linted: false });
             plan.unreadable.retain(|(name, _)| shard.owns(name));
             for scenario in &mut plan.scenarios {
                 // A material's cases go where it is baked, so that no shard needs the whole library.
@@ -61,17 +70,18 @@ impl Plan {
         self.cases().filter(|case| case.snapshot.is_some()).map(|case| &case.id).collect()
     }
 
-    /// Waivers that name no scenario of this plan, or no metric, and so excuse nothing.
-    pub fn idle_waivers(&self, catalog: &Catalog) -> Vec<Diagnostic> {
+    /// Filters and waivers that name nothing. A waiver's scenario is known to be missing only if `is_whole`.
+    pub fn warnings(&self, catalog: &Catalog, is_whole: bool) -> Vec<Diagnostic> {
         let readable = self.scenarios.iter().map(|scenario| scenario.name.clone());
         let scenarios: Vec<_> =
             readable.chain(self.unreadable.iter().map(|(name, _)| name.clone())).collect();
         let metrics = Metric::ALL.map(|metric| metric.to_string());
-        let mut warnings = Vec::new();
+        let idle = |filter| Diagnostic::new(format!("no scenario matches `{filter}`"));
+        let mut warnings: Vec<_> = self.idle_filters.iter().map(idle).collect();
         for material in &catalog.materials {
             let names = material.waivers.iter().flat_map(|waiver| {
                 [
-                    ("scenario", Some(&waiver.scenario), &scenarios[..]),
+                    ("scenario", is_whole.then_some(&waiver.scenario), &scenarios[..]),
                     ("metric", waiver.metric.as_ref(), &metrics[..]),
                 ]
             });
@@ -92,9 +102,18 @@ impl Plan {
         warnings
     }
 
-    fn fingerprint(&self, catalog: &Catalog) -> String {
-        let mut names: BTreeSet<_> = self.cases().map(|case| case.id.to_string()).collect();
-        names.extend(catalog.materials.iter().map(|material| material.name.clone()));
-        blake3::hash(Vec::from_iter(names).join("\n").as_bytes()).to_hex()[..16].into()
+    /// Changes with whatever decides a verdict or a finding, but for images.
+    pub fn fingerprint(&self, catalog: &Catalog) -> String {
+        let cases = self.cases().map(|case| {
+            format!("{} {:?}", case.id, (&case.keys, &case.snapshot, &case.expectations, &case.metrics))
+        });
+        let materials = catalog.materials.iter().map(|material| {
+            format!("{:?}", (&material.name, &material.settings, &material.lint, &material.waivers))
+        });
+        let mut hasher = blake3::Hasher::new();
+        for line in cases.chain(materials).chain([env!("CARGO_PKG_VERSION").into()]) {
+            hasher.update(line.as_bytes());
+        }
+        hasher.finalize().to_hex()[..16].into()
     }
 }

@@ -11,7 +11,7 @@ use crate::pipeline::Cancel;
 use crate::pipeline::bake::{self, Summary};
 use crate::project::{Catalog, Pattern, Project};
 use crate::render::{Inputs, Renderer};
-use crate::report::{CaseResult, Folder, MaterialResult, Report, Status};
+use crate::report::{CaseResult, Folder, MaterialResult, Report, Share, Status};
 use crate::scenario::Case;
 use crate::snapshot::Store;
 use crate::store::Manifest;
@@ -42,14 +42,14 @@ impl Suite<'_> {
     /// Bakes, renders and judges. The report lists every material that it is answerable for.
     pub fn run(&self, pictures: Option<&Folder>) -> Result<(Report, Arc<Manifest>)> {
         let (summary, renderer) = self.prepare()?;
-        if !self.only_needed {
-            self.plan
-                .idle_waivers(self.catalog)
-                .iter()
-                .for_each(|warning| (self.on_event)(Event::Warning(warning)));
+        for warning in self.plan.warnings(self.catalog, !self.only_needed) {
+            (self.on_event)(Event::Warning(&warning));
         }
         let mut report = self.bake_report(&summary);
-        report.shard.clone_from(&self.plan.share);
+        let inputs = summary.materials.iter().filter_map(|outcome| {
+            Some((outcome.name.clone(), summary.manifest.materials.get(&outcome.name)?.key.clone()))
+        });
+        report.shard = self.plan.share.clone().map(|share| Share { inputs: inputs.collect(), ..share });
         let descriptions =
             self.plan.scenarios.iter().map(|scenario| (scenario.name.clone(), scenario.description.clone()));
         report.scenarios = descriptions.collect();
@@ -80,7 +80,7 @@ impl Suite<'_> {
         self.plan.share.as_ref().is_none_or(|share| share.shard.owns(material))
     }
 
-    fn bake(&self) -> Result<Summary> {
+    pub(super) fn bake(&self) -> Result<Summary> {
         let mut options = self.bake.clone();
         if self.only_needed || self.plan.share.is_some() {
             let needed: BTreeSet<_> = self.plan.cases().flat_map(|case| case.scene.assets()).collect();

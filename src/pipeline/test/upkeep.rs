@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
-use super::Plan;
+use super::{Judge, Plan, Suite};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::Project;
+use crate::render::Inputs;
 use crate::report::Folder;
 use crate::scenario::CaseId;
-use crate::snapshot::Store;
+use crate::snapshot::{Provenance, Store};
 
 /// Takes the pending renders, or those in the report folder `from`. Returns the cases that got a new
 /// snapshot, and what went wrong with others.
@@ -55,6 +56,33 @@ pub fn accept(
         );
     }
     Ok((accepted, errors))
+}
+
+/// After a filtered run, drops the renders that earlier runs left pending and whose inputs have changed
+/// since, as when an experiment is undone. `accept` would take them along with the new ones.
+pub fn drop_outdated(run: &Suite) -> Result<()> {
+    let &Suite { project, catalog, .. } = run;
+    let store = Store::new(&project.snapshots);
+    let judged: HashSet<_> = run.plan.snapshots().into_iter().collect();
+    let mut plan = Plan::new(project, catalog, &[], None);
+    for scenario in &mut plan.scenarios {
+        scenario.cases.retain(|case| !judged.contains(&case.id) && store.has_pending(&case.id));
+    }
+    let cases: Vec<_> = plan.cases().collect();
+    if cases.is_empty() {
+        return Ok(());
+    }
+    let manifest = Suite { plan: &plan, bake: run.bake.clone(), ..*run }.bake()?.manifest;
+    let inputs = Inputs { project, catalog, manifest: &manifest };
+    let judge = Judge::new(&inputs, &store, None, "", &cases);
+    for case in cases {
+        let made_from = store.pending(&case.id).ok().flatten().and_then(|render| render.provenance);
+        if made_from.is_some_and(|old| Provenance { adapter: String::new(), ..old } != judge.provenance(case))
+        {
+            store.reject(&case.id)?;
+        }
+    }
+    Ok(())
 }
 
 /// Returns the obsolete files, which are gone unless this is a `dry_run`, and what went wrong.

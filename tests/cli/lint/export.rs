@@ -157,3 +157,20 @@ fn folders_that_must_not_be_written_are_refused() {
     export().exits(2).says("damaged");
     assert!(sandbox.path("assets/walls/a_height.png").exists());
 }
+
+#[test]
+fn other_assets_remove_nothing_and_damage_is_repaired_on_request() {
+    let sandbox = Sandbox::new();
+    SOUND.write(&sandbox, "a");
+    sandbox.write("relievo.toml", "[[export]]\nengine = 'unreal'\nout = 'game'");
+    sandbox.run(&["bake"]).exits(0);
+    let sound = sandbox.read("game/a_height.png");
+    sandbox.write_height("other/z_height.png", [4, 4], |_, _| 0.5);
+    sandbox.run(&["bake", "--assets", "other", "--baked", "elsewhere"]).exits(0);
+    assert_eq!(sandbox.read("game/a_height.png"), sound);
+    for command in [["bake", "--verify"], ["export", "--force"]] {
+        sandbox.write("game/a_height.png", "");
+        sandbox.run(&command).exits(0);
+        assert_eq!(sandbox.read("game/a_height.png"), sound);
+    }
+}

@@ -121,3 +121,40 @@ fn merge_names_a_shard_that_is_missing_doubled_or_foreign() {
         .says("run on other cases")
         .says("shard 1/2 is missing");
 }
+
+#[test]
+fn outputs_among_the_assets_are_not_read_back() {
+    let sandbox = Sandbox::new();
+    write_waves(&sandbox, "a", 1);
+    sandbox.write("relievo.toml", "paths.assets = '.'");
+    write_scenario(&sandbox, "s", "assets/a", "snapshot = false\nsweep.surface.height_ratio = [0.02]");
+    sandbox.run(&["nightly"]).exits(0);
+    sandbox.run(&["export", "--engine", "unreal", "--out", "Export"]).exits(0);
+    sandbox.run(&["render", "scenarios/s.toml", "--out", "renders/today"]).exits(0);
+    sandbox.run(&["bake", "--baked", "other"]).exits(0);
+    let baked = sandbox.run(&["bake", "--json"]).exits(0).json();
+    assert_eq!((baked["materials"].as_array().unwrap().len(), &baked["unmatched"]), (1, &json!([])));
+}
+
+#[test]
+fn gathering_refuses_reports_of_other_inputs_or_without_lint() {
+    let sandbox = library();
+    let shard = |command| sandbox.run(&[command, "--shard", "0/1", "--report", "shards/0"]).exits(0);
+    let gather = || sandbox.run(&["nightly", "--gather", "shards"]);
+    shard("test");
+    gather().exits(1).says("shard 0/1 ran the tests, but not lint");
+    let changes: [(&dyn Fn(), &str); 3] = [
+        (&|| write_waves(&sandbox, "walls/m3", 7), "before `walls/m3` changed"),
+        (&|| sandbox.write("assets/walls/m2.material.toml", "lint.seam = 'off'"), "on other scenarios"),
+        (
+            &|| write_scenario(&sandbox, "each", "*", "snapshot = false\ncamera.angle = 5"),
+            "on other scenarios",
+        ),
+    ];
+    for (change, complaint) in changes {
+        shard("nightly");
+        gather().exits(0);
+        change();
+        gather().exits(1).says(complaint);
+    }
+}

@@ -197,3 +197,22 @@ fn swim_is_measured_only_where_it_is_asked_for() {
     let has_swim = |name: &str| cases(&report)[name]["metrics"]["swim"].is_number();
     assert_eq!(["two/plain", "two/listed", "two/expected"].map(has_swim), [false, true, true]);
 }
+
+#[test]
+fn the_renders_of_an_undone_experiment_are_not_accepted_with_later_ones() {
+    let sandbox = Sandbox::new();
+    for name in ["painted", "turned", "waiting", "fresh"] {
+        write_waves(&sandbox, name, 1);
+        write_scenario(&sandbox, name, name, "");
+    }
+    sandbox.run(&["test", "painted", "turned"]).exits(1);
+    sandbox.run(&["accept"]).exits(0);
+    write_waves(&sandbox, "painted", 2);
+    write_scenario(&sandbox, "turned", "turned", "camera.azimuth = 40");
+    sandbox.run(&["test", "painted", "turned", "waiting"]).exits(1);
+    write_waves(&sandbox, "painted", 1);
+    write_scenario(&sandbox, "turned", "turned", "");
+    sandbox.run(&["test", "fresh", "typo"]).exits(1).says("no scenario matches `typo`");
+    sandbox.run(&["accept"]).exits(0).says("2 snapshots accepted");
+    sandbox.run(&["test"]).exits(0);
+}

@@ -82,7 +82,9 @@ impl Conductor {
         self.shared.update(|agenda| agenda.publish(self.world.clone()));
 
         let Survey { project, catalog, .. } = &self.world.survey;
-        let errors = export::refresh(project, catalog, &self.world.manifest, cancel);
+        let errors =
+            export::Exporter { project, catalog, manifest: &self.world.manifest, force: false, cancel }
+                .refresh();
         self.report(Topic::Export, errors);
         Ok(())
     }
