@@ -275,9 +275,10 @@ fn tiles_and_planes_are_put_together_and_an_unmarked_channel_is_alpha() {
 
 #[test]
 fn lzw_tiles_may_overhang_the_image() {
-    for side in [16, 32, 64] {
-        let codes = samples::<u8>();
-        let across = WIDTH.div_ceil(side);
+    // Coarser steps give longer runs, and so more rows in a tile's last few codes.
+    for step in [1, 4, 16, 64] {
+        let codes: Vec<_> = samples::<u8>().iter().map(|code| code / step).collect();
+        let (side, across) = (16, 2);
         let tile = |tile: usize| {
             let texel = |i: usize| (tile % across * side + i % side, tile / across * side + i / side);
             let code = |(x, y)| if x < WIDTH && y < HEIGHT { codes[y * WIDTH + x] } else { 0 };
@@ -287,7 +288,8 @@ fn lzw_tiles_may_overhang_the_image() {
         let tiles: Vec<_> = (0..across * across).map(tile).collect();
         let tags: &[(u16, &[u16])] =
             &[(258, &[8]), (259, &[5]), (262, &[1]), (322, &[side as u16]), (323, &[side as u16])];
-        assert_near("LZW", &read(&tiff(tags, &tiles)).unwrap().1[0], &picture(), 0.51 / 255.0);
+        let expected: Vec<_> = codes.iter().map(|code| code.value()).collect();
+        assert_eq!(read(&tiff(tags, &tiles)).unwrap().1[0], expected);
     }
 }
 
