@@ -57,7 +57,9 @@ pub fn judge(stored: &Height, rise: &[Plane<f32>; 2], settings: &Settings) -> Op
     if before < 1.1 * after {
         return None;
     }
-    let is_clear = miss <= 0.3 && fit.scatter <= CLOSE_FIT && before >= 1.3 * after;
+    // A large `a` means that the normals were shaped otherwise, as a bevel tool does, and `t` can be chance.
+    let leeway = if fit.coefficients.y.abs() <= 0.3 { 0.26 } else { 0.05 };
+    let is_clear = miss <= leeway && fit.scatter <= CLOSE_FIT && before >= 1.3 * after;
 
     let measured = format!(
         "its slopes follow the normal map's with {t:.2} of that curve undone (scatter {after:.2}, against {before:.2})"
