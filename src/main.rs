@@ -1,6 +1,9 @@
 //! relievo bakes height maps, renders them where they break, and measures each render against the
 //! exact surface. `docs/architecture.md` describes how the modules fit together.
 
+// These macros panic on a closed stream. `cli::streams` does not.
+#![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr))]
+
 mod atomic;
 mod bake;
 mod cli;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Global, Verdict};
+use super::{Global, Verdict, streams};
 use crate::diagnostic::Result;
 use crate::pipeline::test::accept;
 use crate::project::Project;
@@ -32,7 +32,7 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     let project = Project::open(&global.root, &global.overrides())?;
     let (accepted, errors) = accept(&project, &args.filters, args.from.as_deref())?;
     for error in &errors {
-        eprintln!("error: {error}");
+        streams::error(error);
     }
     for case in &accepted {
         global.say(format!("accepted {}", printable(&case.to_string())));

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use super::{Global, Verdict};
+use super::{Global, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pipeline::bake::{Baker, Event, Options, Outcome, Status, Summary};
 use crate::pipeline::{Cancel, export};
@@ -161,14 +161,20 @@ fn print_summary(global: &Global, Report { summary, export_errors }: &Report) {
         global.say("These images fit no material; name them in a .material.toml file to use them:");
         summary.unmatched.iter().for_each(|image| global.say(format!("  {}", printable(image))));
     }
-    summary.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    summary.warnings.iter().for_each(streams::warning);
     for outcome in &summary.materials {
-        outcome.diagnostic.iter().for_each(|error| eprintln!("error: {}: {error}", printable(&outcome.name)));
+        outcome
+            .diagnostic
+            .iter()
+            .for_each(|error| streams::error(format_args!("{}: {error}", printable(&outcome.name))));
     }
     for atlas in &summary.atlases {
-        atlas.errors.iter().for_each(|error| eprintln!("error: atlas {}: {error}", printable(&atlas.name)));
+        atlas
+            .errors
+            .iter()
+            .for_each(|error| streams::error(format_args!("atlas {}: {error}", printable(&atlas.name))));
     }
-    export_errors.iter().for_each(|error| eprintln!("error: export: {error}"));
+    export_errors.iter().for_each(|error| streams::error(format_args!("export: {error}")));
     let [baked, cached, fresh, failed] =
         [Status::Baked, Status::Cached, Status::Fresh, Status::Failed].map(|status| summary.count(status));
     global.say(format!("{baked} baked, {cached} cached, {fresh} fresh, {failed} failed"));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Global, Verdict};
+use super::{Global, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pipeline::export::{Exporter, Outcome, Status};
 use crate::pipeline::{Cancel, bake};
@@ -98,7 +98,7 @@ fn print(global: &Global, Exported { engine, out, materials }: &Exported) {
     for outcome in materials {
         let name = printable(&outcome.name);
         match &outcome.error {
-            Some(error) => eprintln!("error: {name}: {error}"),
+            Some(error) => streams::error(format_args!("{name}: {error}")),
             None if outcome.status == Status::Exported => global.say(format_args!("exported {name}")),
             None => {}
         }

@@ -1,11 +1,11 @@
 //! The options that every command takes, and its standard output.
 
 use std::fmt::Display;
-use std::io::Write;
 use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::streams;
 use crate::diagnostic::Diagnostic;
 use crate::project::Overrides;
 
@@ -46,18 +46,17 @@ impl Global {
         if self.json {
             match serde_json::to_string(document) {
                 Ok(text) => print_line(text),
-                Err(error) => eprintln!("error: cannot write JSON: {error}"),
+                Err(error) => streams::error(format_args!("cannot write JSON: {error}")),
             }
         }
     }
 
     pub fn report_fatal(&self, error: &Diagnostic) {
-        eprintln!("error: {error}");
+        streams::error(error);
         self.emit(&serde_json::json!({ "error": error.to_string() }));
     }
 }
 
-/// A reader that went away, as `head` does, must not stop a bake halfway or change the exit status.
 fn print_line(line: impl Display) {
-    let _ = writeln!(std::io::stdout().lock(), "{line}");
+    streams::print(format_args!("{line}\n"));
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Global, Verdict};
+use super::{Global, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint::{Edit, Report, Severity, Stats};
 use crate::pipeline;
@@ -55,7 +55,7 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     let materials = pipeline::lint::run(&catalog, args.shard, &|_| {});
     let mut document = Document { materials, fixed: Vec::new(), unmatched: catalog.unmatched.clone() };
     let failures = if args.fix { fix(&project, catalog, &mut document)? } else { Vec::new() };
-    failures.iter().for_each(|error| eprintln!("error: {error}"));
+    failures.iter().for_each(streams::error);
     print(global, &document);
     global.emit(&document);
     let has_errors = document.materials.iter().any(|report| report.count(Severity::Error) > 0);

@@ -16,6 +16,7 @@ mod render;
 mod review;
 mod sample;
 mod schema;
+mod streams;
 mod test;
 mod tune;
 mod watch;
@@ -86,7 +87,8 @@ impl Verdict {
 
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
-    match dispatch(&cli.global, cli.command.unwrap_or(Command::Watch(cli.watch))) {
+    let verdict = dispatch(&cli.global, cli.command.unwrap_or(Command::Watch(cli.watch)));
+    match verdict.and_then(|verdict| streams::check_printed().map(|()| verdict)) {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,
         Ok(Verdict::Failed) => ExitCode::from(1),
         Err(error) => {

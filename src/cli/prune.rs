@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Global, Verdict};
+use super::{Global, Verdict, streams};
 use crate::diagnostic::Result;
 use crate::pipeline::test::prune;
 use crate::project::Project;
@@ -32,7 +32,7 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
         .collect();
     let verb = if args.dry_run { "would be removed" } else { "removed" };
     for error in &errors {
-        eprintln!("error: {error}");
+        streams::error(error);
     }
     for path in &paths {
         global.say(printable(path));

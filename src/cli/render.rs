@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::test::Progress;
-use super::{Global, Verdict};
+use super::{Global, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pipeline::test::{Plan, Suite};
 use crate::project::Project;
@@ -73,7 +73,7 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
                 })
             }
             Err(error) => {
-                eprintln!("error: {}: {error}", printable(name));
+                streams::error(format_args!("{}: {error}", printable(name)));
                 json!({ "scenario": scenario, "name": name, "metrics": {}, "error": error.to_string() })
             }
         });

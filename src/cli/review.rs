@@ -1,6 +1,6 @@
 //! `relievo review`.
 
-use super::{Global, Verdict};
+use super::{Global, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pipeline::test::Plan;
 use crate::project::Project;
@@ -54,6 +54,6 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
                 "look at them with `relievo test --report DIR`, then take them with `relievo accept`",
             ));
     }
-    plan.unreadable.iter().for_each(|(_, error)| eprintln!("error: {error}"));
+    plan.unreadable.iter().for_each(|(_, error)| streams::error(error));
     Ok(Verdict::passed_if(plan.unreadable.is_empty()))
 }

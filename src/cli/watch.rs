@@ -1,12 +1,11 @@
 //! `relievo watch`.
 
-use std::io::{self, Write};
 use std::sync::mpsc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Global, Verdict};
+use super::{Global, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pipeline::live::{Event, Live, Options, Survey, Topic};
 use crate::project::Project;
@@ -54,7 +53,7 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
         let Some((object, lines)) = describe(&event) else { continue };
         let text = if global.json { object.to_string() + "\n" } else { lines };
         // With nobody reading, as after `| head`, there is no reason to go on.
-        if io::stdout().write_all(text.as_bytes()).is_err() {
+        if !streams::print(text) {
             break;
         }
     }

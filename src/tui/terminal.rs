@@ -1,6 +1,7 @@
 //! Takes the terminal over, and gives it back however the program ends.
 
 use std::io::{self, Stdout};
+use std::mem::ManuallyDrop;
 use std::sync::mpsc::Sender;
 use std::sync::{Mutex, Once, PoisonError};
 use std::{panic, thread};
@@ -16,7 +17,8 @@ use super::Message;
 /// They are not fatal in themselves, since a decoder's panic is caught and becomes an error.
 static HELD_BACK: Mutex<Option<String>> = Mutex::new(None);
 
-pub struct Terminal(pub ratatui::Terminal<CrosstermBackend<Stdout>>);
+/// ratatui's is never dropped: it would show the cursor, as `give_back` does, and panic if the window was closed.
+pub struct Terminal(pub ManuallyDrop<ratatui::Terminal<CrosstermBackend<Stdout>>>);
 
 impl Terminal {
     pub fn take() -> io::Result<Self> {
@@ -33,7 +35,7 @@ impl Terminal {
                 }
             }));
         });
-        let taken = Self(ratatui::Terminal::new(CrosstermBackend::new(io::stdout()))?);
+        let taken = Self(ManuallyDrop::new(ratatui::Terminal::new(CrosstermBackend::new(io::stdout()))?));
         *HELD_BACK.lock().unwrap_or_else(PoisonError::into_inner) = Some(String::new());
         terminal::enable_raw_mode()?;
         execute!(io::stdout(), EnterAlternateScreen)?;

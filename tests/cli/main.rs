@@ -8,5 +8,6 @@ mod pitfalls;
 mod project;
 mod sandbox;
 mod snapshots;
+mod streams;
 mod tune;
 mod watch;

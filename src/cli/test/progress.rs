@@ -1,12 +1,12 @@
 //! Progress on standard error: a bar with the time left on a terminal, and plain lines in a log.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::cli::Global;
+use crate::cli::{Global, streams};
 use crate::pipeline::test::Event;
 use crate::text::printable;
 
@@ -33,7 +33,7 @@ impl<'a> Progress<'a> {
             Event::Adapter(name) => {
                 self.bar.suspend(|| self.global.say(format!("adapter: {}", printable(name))))
             }
-            Event::Warning(warning) => self.bar.suspend(|| eprintln!("warning: {warning}")),
+            Event::Warning(warning) => self.bar.suspend(|| streams::warning(warning)),
             Event::Progress { stage, done, total } => self.advance(stage, done as u64, total as u64),
         }
     }
@@ -54,12 +54,10 @@ impl<'a> Progress<'a> {
         self.bar.set_position(done.max(self.bar.position()));
         if is_new || logged.1.elapsed() >= LOG_INTERVAL {
             *logged = (stage, Instant::now());
-            let mut log = std::io::stderr();
-            if !log.is_terminal() {
+            if !std::io::stderr().is_terminal() {
                 let left =
                     if is_new { String::new() } else { format!(", {} s left", self.bar.eta().as_secs()) };
-                // A log that has been closed must not stop the run.
-                let _ = writeln!(log, "{stage} {done}/{total}{left}");
+                streams::log(format_args!("{stage} {done}/{total}{left}"));
             }
         }
     }

@@ -21,20 +21,24 @@ pub struct Pty {
     settings_before: String,
 }
 
+pub fn command(sandbox: &Sandbox, args: &[&str]) -> CommandBuilder {
+    let mut command = CommandBuilder::new(env!("CARGO_BIN_EXE_relievo"));
+    command.args(args);
+    command.cwd(sandbox.root());
+    command.env("TERM", "xterm-256color");
+    for hint in ["NO_COLOR", "TERM_PROGRAM", "LC_TERMINAL", "WEZTERM_EXECUTABLE", "KONSOLE_VERSION"] {
+        command.env_remove(hint);
+    }
+    command
+}
+
 impl Pty {
     /// At 80×24.
     pub fn start(sandbox: &Sandbox, args: &[&str]) -> Self {
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();
         #[cfg(unix)]
         let settings_before = format!("{:?}", pty.master.get_termios());
-        let mut command = CommandBuilder::new(env!("CARGO_BIN_EXE_relievo"));
-        command.args(args);
-        command.cwd(sandbox.root());
-        command.env("TERM", "xterm-256color");
-        for hint in ["NO_COLOR", "TERM_PROGRAM", "LC_TERMINAL", "WEZTERM_EXECUTABLE", "KONSOLE_VERSION"] {
-            command.env_remove(hint);
-        }
-        let child = pty.slave.spawn_command(command).unwrap();
+        let child = pty.slave.spawn_command(command(sandbox, args)).unwrap();
         let mut reader = pty.master.try_clone_reader().unwrap();
         let (sender, output) = mpsc::channel();
         thread::spawn(move || {

@@ -120,3 +120,20 @@ fn review_accepts_rejects_and_skips() {
     assert_eq!(sandbox.run(&["review", "--json"]).json()["pending"][0]["scenario"], "third");
     sandbox.run(&["review", "sand"]).exits(0).says("nothing");
 }
+
+#[cfg(unix)]
+#[test]
+fn closing_the_window_is_no_crash() {
+    use std::io::{BufRead, BufReader};
+
+    let sandbox = project();
+    let pty = portable_pty::native_pty_system().openpty(portable_pty::PtySize::default()).unwrap();
+    let mut child = pty.slave.spawn_command(super::pty::command(&sandbox, HALF_BLOCKS)).unwrap();
+    drop(pty.slave);
+    let mut words = BufReader::new(pty.master.try_clone_reader().unwrap()).split(b' ').map_while(Result::ok);
+    assert!(words.any(|word| word.windows(8).any(|part| part == b"watching")));
+    drop((words, pty.master));
+    // 0 if the hang-up signal comes first, 2 if a frame cannot be drawn first.
+    let status = child.wait().unwrap();
+    assert!(matches!(status.exit_code(), 0 | 2), "{status}");
+}
