@@ -17,11 +17,14 @@ pub struct Diagnostic {
     pub line: Option<u32>,
     pub message: String,
     pub help: Option<String>,
+    /// A file that is named but is not there. The watcher waits for it.
+    #[serde(skip)]
+    pub absent: Option<Box<Path>>,
 }
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { file: None, line: None, message: message.into(), help: None }
+        Self { file: None, line: None, message: message.into(), help: None, absent: None }
     }
 
     /// A failed file operation; `action` completes "cannot …", as in "read" or "write".
@@ -37,6 +40,11 @@ impl Diagnostic {
 
     pub fn at_line(mut self, line: impl Into<Option<u32>>) -> Self {
         self.line = line.into();
+        self
+    }
+
+    pub fn for_want_of(mut self, path: &Path) -> Self {
+        self.absent = Some(path.into());
         self
     }
 

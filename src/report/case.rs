@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostic;
 use crate::scenario::{Case, CaseId, Expectation, Metrics};
-use crate::snapshot::Outcome;
+use crate::snapshot::{Fingerprint, Outcome};
 
 /// In the order that reports list them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -67,6 +67,9 @@ pub struct CaseResult {
     /// Paths from the report's folder, where there is one.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub pictures: BTreeMap<View, String>,
+    /// The render that this verdict left pending.
+    #[serde(skip)]
+    pub proposed: Option<Fingerprint>,
 }
 
 /// An expectation, and how it came out.
@@ -148,6 +151,7 @@ impl CaseResult {
             snapshot: None,
             notes: Vec::new(),
             error: None,
+            proposed: None,
             pictures: BTreeMap::new(),
         }
     }

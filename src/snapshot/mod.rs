@@ -10,5 +10,5 @@ mod visual;
 pub use file::{Effort, Snapshot, write_png};
 pub use outcome::Outcome;
 pub use provenance::Provenance;
-pub use store::Store;
+pub use store::{Acceptance, Fingerprint, Store};
 pub use visual::{difference, heat_map};

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
-use super::file::refuse_newer;
+use super::file::{refuse_newer, rgb};
 use super::{Effort, Provenance, Snapshot, write_png};
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result};
@@ -21,6 +21,24 @@ const PENDING: &str = ".pending";
 pub struct Store {
     accepted: PathBuf,
     pending: PathBuf,
+}
+
+/// Tells a render from the one that may take its place while somebody is looking at it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fingerprint(blake3::Hash);
+
+impl Fingerprint {
+    pub fn of(picture: &Picture) -> Self {
+        Self(blake3::Hasher::new().update(&picture.width.to_le_bytes()).update(&rgb(picture)).finalize())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Acceptance {
+    Done,
+    NothingPending,
+    /// Another render is pending than the one that was seen. It stays pending.
+    Superseded,
 }
 
 impl Store {
@@ -59,11 +77,13 @@ impl Store {
         write_png(&self.pending_path(case), picture, Some(provenance), Effort::Quick)
     }
 
-    /// Makes the pending render the snapshot. `false` if there is none.
-    pub fn accept(&self, case: &CaseId) -> Result<bool> {
-        let Some(render) = self.pending(case)? else { return Ok(false) };
-        self.replace(case, &render)?;
-        Ok(true)
+    /// Makes the pending render the snapshot: any that is pending, or only the one that was `seen`.
+    pub fn accept(&self, case: &CaseId, seen: Option<Fingerprint>) -> Result<Acceptance> {
+        let Some(render) = self.pending(case)? else { return Ok(Acceptance::NothingPending) };
+        if seen.is_some_and(|seen| seen != Fingerprint::of(&render.picture)) {
+            return Ok(Acceptance::Superseded);
+        }
+        self.replace(case, &render).map(|()| Acceptance::Done)
     }
 
     /// Makes `render` the snapshot, in place of any pending one.

@@ -15,10 +15,10 @@ use super::stage::{Exhibit, Sight, Stage};
 use super::style::{ACCENT, Mark, Page};
 use super::views::{View, compared};
 use super::{Graphics, Message, Screen};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::report::count;
 use crate::scenario::{Case, Scenario};
-use crate::snapshot::{Outcome, Store};
+use crate::snapshot::{Acceptance, Fingerprint, Outcome, Store};
 
 const VIEWS: [View; 4] = [View::New, View::Accepted, View::Difference, View::Flip];
 
@@ -33,12 +33,33 @@ pub(super) struct Review<'a> {
     /// Those not yet decided; never empty while the screen is shown.
     pending: Vec<(&'a Scenario, &'a Case)>,
     current: usize,
-    /// Of the current one, once it has been looked at.
-    outcome: Option<Result<Outcome>>,
+    /// The current one, once it has been drawn.
+    shown: Option<Shown>,
+    /// How often a render was read, so that the stage can tell a newer file of the same name.
+    readings: u64,
     decisions: Decisions,
     view: usize,
     stage: Stage,
     footer: Footer,
+}
+
+struct Shown {
+    outcome: Result<Outcome>,
+    render: Option<Fingerprint>,
+}
+
+impl Shown {
+    fn read(store: &Store, case: &Case) -> Self {
+        let new = store.pending(&case.id);
+        let render = new.iter().flatten().next().map(|new| Fingerprint::of(&new.picture));
+        let outcome = new.and_then(|new| {
+            let (accepted, limits) = (store.accepted(&case.id)?, case.snapshot.unwrap_or_default());
+            Ok(new.map_or(Outcome::Missing, |new| {
+                Outcome::of(accepted.as_ref(), &new.picture, new.provenance.as_ref(), limits)
+            }))
+        });
+        Self { outcome, render }
+    }
 }
 
 /// Each decision takes effect at once. `pending` is not empty.
@@ -52,7 +73,8 @@ impl<'a> Review<'a> {
             store,
             pending,
             current: 0,
-            outcome: None,
+            shown: None,
+            readings: 0,
             decisions: Decisions::default(),
             view: 0,
             stage,
@@ -64,7 +86,7 @@ impl<'a> Review<'a> {
         match action {
             Action::Accept | Action::Reject => self.decide(action == Action::Accept)?,
             Action::Move(direction) => {
-                (self.current, self.outcome) = (self.current.saturating_add_signed(direction.into()), None)
+                (self.current, self.shown) = (self.current.saturating_add_signed(direction.into()), None)
             }
             Action::AcceptAll => {
                 self.footer.ask(format!("Accept {}?", count(self.pending.len(), "new render")))
@@ -78,9 +100,15 @@ impl<'a> Review<'a> {
 
     fn decide(&mut self, accepts: bool) -> Result<()> {
         let id = &self.pending[self.current].1.id;
-        self.outcome = None;
+        let seen = self.shown.take().and_then(|shown| shown.render);
         if accepts {
-            self.decisions.accepted += usize::from(self.store.accept(id)?);
+            match self.store.accept(id, seen)? {
+                Acceptance::Done => self.decisions.accepted += 1,
+                Acceptance::NothingPending => {}
+                Acceptance::Superseded => {
+                    return Err(Diagnostic::new(format!("{id} was rendered anew meanwhile. Look again.")));
+                }
+            }
         } else {
             self.store.reject(id)?;
             self.decisions.rejected += 1;
@@ -90,6 +118,8 @@ impl<'a> Review<'a> {
     }
 
     fn accept_all(&mut self) -> Result<()> {
+        // The one on the screen first, while it is known which render that is.
+        self.decide(true)?;
         self.current = 0;
         (0..self.pending.len()).try_for_each(|_| self.decide(true))
     }
@@ -132,16 +162,12 @@ impl Screen for Review<'_> {
         Line::from(vec![" relievo review".fg(ACCENT).bold(), place.bold(), tally.dim()])
             .render(header, buffer);
 
-        let (store, (scenario, Case { id, snapshot, .. })) = (self.store, self.pending[self.current]);
+        let (store, (scenario, case @ Case { id, snapshot, .. })) = (self.store, self.pending[self.current]);
         let limits = snapshot.unwrap_or_default();
-        let outcome = self.outcome.get_or_insert_with(|| {
-            let (accepted, new) = (store.accepted(id)?, store.pending(id)?);
-            Ok(new.map_or(Outcome::Missing, |new| {
-                Outcome::of(accepted.as_ref(), &new.picture, new.provenance.as_ref(), limits)
-            }))
-        });
+        self.readings += u64::from(self.shown.is_none());
+        let outcome = &self.shown.get_or_insert_with(|| Shown::read(store, case)).outcome;
         let [old, new] = [store.accepted_path(id), store.pending_path(id)]
-            .map(|file| Subject::Snapshot { file, version: 0 });
+            .map(|file| Subject::Snapshot { file, version: self.readings });
         let exhibit = Exhibit {
             title: id.to_string(),
             tabs: VIEWS.iter().map(View::name).collect(),

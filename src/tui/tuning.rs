@@ -16,13 +16,15 @@ const STEPS: [f64; 15] =
 
 pub struct Tuning {
     pub scene: Scene,
+    /// Until this is set, the latest render is of whatever was selected before.
+    pub is_rendered: bool,
     /// The proportion of `min_steps` to `max_steps` that tuning began with.
     head_on_share: Option<f64>,
 }
 
 impl Tuning {
     pub fn new(scene: Scene) -> Self {
-        Self { scene, head_on_share: None }
+        Self { scene, is_rendered: false, head_on_share: None }
     }
 
     /// Ignores actions that are not about the scene, and passes over techniques that it cannot have.

@@ -1,6 +1,7 @@
 //! Watching with the operating system's events.
 
 use std::collections::BTreeSet;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::Instant;
@@ -131,10 +132,15 @@ impl Native {
 
 /// The targets and the links under them, each both where its name is and where that name leads.
 fn places(targets: &Targets) -> Vec<Place> {
-    let links = targets.walk().filter(|entry| entry.depth() > 0 && entry.path_is_symlink());
+    let links = targets.walk().filter_map(|entry| match entry {
+        Ok(entry) => (entry.depth() > 0 && entry.path_is_symlink())
+            .then(|| (entry.path().to_owned(), entry.file_type().is_dir())),
+        // A link to nothing may come to lead to a folder.
+        Err(error) => error.path().filter(|path| is_dangling(path)).map(|path| (path.to_owned(), true)),
+    });
     let wanted = (targets.trees.iter().map(|tree| (tree.clone(), true)))
         .chain(targets.entries.iter().map(|entry| (entry.clone(), false)))
-        .chain(links.map(|link| (link.path().to_owned(), link.file_type().is_dir())));
+        .chain(links);
     let mut places = Vec::new();
     for (given, is_tree) in wanted {
         if given.is_symlink()
@@ -147,9 +153,21 @@ fn places(targets: &Targets) -> Vec<Place> {
     places
 }
 
+/// A link that leads back to itself is not: it fails with another error.
+fn is_dangling(path: &Path) -> bool {
+    path.is_symlink() && path.metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)
+}
+
 /// The canonical form of a path whose last parts need not exist.
 fn resolve(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
+    if let Some(link) = absolute.ancestors().find(|ancestor| is_dangling(ancestor))
+        && let (Ok(target), Ok(below)) = (link.read_link(), absolute.strip_prefix(link))
+    {
+        return resolve(
+            &link.with_file_name(target).components().chain(below.components()).collect::<PathBuf>(),
+        );
+    }
     let through = |ancestor: &Path| {
         let mut real = dunce::canonicalize(ancestor).ok()?;
         real.extend(absolute.strip_prefix(ancestor).ok()?);

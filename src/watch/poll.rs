@@ -84,7 +84,8 @@ impl Poller {
 }
 
 fn list(targets: &Targets) -> impl Iterator<Item = (PathBuf, Stamp)> {
-    let paths = targets.walk().map(walkdir::DirEntry::into_path).chain(targets.entries.iter().cloned());
+    let paths =
+        targets.walk().flatten().map(walkdir::DirEntry::into_path).chain(targets.entries.iter().cloned());
     paths.filter_map(|path| fs::metadata(&path).ok().map(|metadata| (path, Stamp::of(&metadata))))
 }
 

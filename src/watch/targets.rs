@@ -21,10 +21,10 @@ impl Targets {
     }
 
     /// Everything under the trees that counts, through links.
-    pub(super) fn walk(&self) -> impl Iterator<Item = DirEntry> {
+    pub(super) fn walk(&self) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
         self.trees.iter().flat_map(move |tree| {
             let counts = move |entry: &DirEntry| self.counts(tree, entry.path());
-            WalkDir::new(tree).follow_links(true).into_iter().filter_entry(counts).flatten()
+            WalkDir::new(tree).follow_links(true).into_iter().filter_entry(counts)
         })
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::event::{Event, Focus};
+use super::event::{Decision, Event, Focus};
 use super::survey::Changes;
 use super::world::{Generation, Stamp, World, stamp};
 use crate::scenario::{Case, CaseId, Scene};
@@ -13,8 +13,7 @@ use crate::snapshot::Store;
 pub struct Agenda {
     pub world: Option<Arc<World>>,
     pub focus: Focus,
-    /// Whether each case is to be accepted, or rejected.
-    pub decisions: Vec<(Vec<CaseId>, bool)>,
+    pub decisions: Vec<Decision>,
     pub unlinted: BTreeSet<String>,
     pub is_linting: bool,
     pub is_baking: bool,
@@ -60,6 +59,12 @@ pub struct Job {
     pub preview: Option<Scene>,
 }
 
+impl Job {
+    pub fn scene(&self) -> Option<&Scene> {
+        self.case.as_ref().map(|case| &case.scene).or(self.preview.as_ref())
+    }
+}
+
 impl Agenda {
     /// Takes a newer world, and works out which verdicts it outdates.
     pub fn publish(&mut self, world: World) {
@@ -95,6 +100,13 @@ impl Agenda {
             if changes.cover(&file) && stamp(&file) != slot.snapshot {
                 slot.taken = None;
             }
+        }
+        self.requeue();
+    }
+
+    pub fn outdate(&mut self, cases: &[&CaseId]) {
+        for &place in cases.iter().filter_map(|case| self.places.get(case)) {
+            self.slots[place].taken = None;
         }
         self.requeue();
     }
@@ -174,9 +186,8 @@ impl Agenda {
         if job.preview.is_some() {
             self.previewed = None;
         }
-        if let Some(&place) = job.case.as_ref().and_then(|case| self.places.get(&case.id)) {
-            self.slots[place].taken = None;
-            self.requeue();
+        if let Some(case) = &job.case {
+            self.outdate(&[&case.id]);
         }
         false
     }

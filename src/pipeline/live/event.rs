@@ -9,6 +9,7 @@ use crate::pipeline::bake::Outcome;
 use crate::plane::Picture;
 use crate::report::CaseResult;
 use crate::scenario::{CaseId, Metrics, Scene};
+use crate::snapshot::Fingerprint;
 use crate::store::Manifest;
 
 pub enum Event {
@@ -65,13 +66,19 @@ pub struct Preview {
 #[derive(Debug, PartialEq)]
 pub enum Request {
     Focus(Box<Focus>),
-    Accept(Vec<CaseId>),
-    Reject(CaseId),
+    Decide(Decision),
     /// Writes lint's sure cures for a material.
     Fix(String),
     SaveScenario(Box<Scene>),
     /// Checks every file and judges every case again.
     Rerun,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Decision {
+    /// These very renders, and none that has come since.
+    Accept(Vec<(CaseId, Fingerprint)>),
+    Reject(CaseId),
 }
 
 /// What the user is looking at. Its work is done first.

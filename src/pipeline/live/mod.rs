@@ -5,6 +5,7 @@
 
 mod agenda;
 mod conductor;
+mod decisions;
 mod event;
 mod inspector;
 mod scenario_file;
@@ -21,7 +22,7 @@ use std::time::Duration;
 
 use agenda::Agenda;
 use conductor::{Conductor, Errand};
-pub use event::{Event, Focus, Preview, Request, Topic};
+pub use event::{Decision, Event, Focus, Preview, Request, Topic};
 pub use survey::Survey;
 
 use super::Cancel;
@@ -56,11 +57,11 @@ impl Live {
     pub fn start(survey: Survey, options: Options, on_event: impl Fn(Event) + Send + Sync + 'static) -> Self {
         let shared = Shared::new(on_event);
         let (errands, inbox) = mpsc::channel();
-        let (adapter, sender) = (options.adapter.clone(), errands.clone());
+        let (adapter, sender, restorer) = (options.adapter.clone(), errands.clone(), errands.clone());
         let threads = vec![
             shared.spawn(move |shared| Conductor::new(shared, survey, options, sender).run(&inbox)),
             shared.spawn(move |shared| {
-                studio::run(&shared, || crate::render::Renderer::open(adapter.as_deref()))
+                studio::run(&shared, &restorer, || crate::render::Renderer::open(adapter.as_deref()))
             }),
         ];
         // Lint writes nothing, so nobody has to wait for it to stop.
@@ -78,12 +79,7 @@ impl Live {
     pub fn request(&self, request: Request) {
         let errand = match request {
             Request::Focus(focus) => return self.shared.update(|agenda| agenda.set_focus(*focus)),
-            Request::Accept(cases) => {
-                return self.shared.update(|agenda| agenda.decisions.push((cases, true)));
-            }
-            Request::Reject(case) => {
-                return self.shared.update(|agenda| agenda.decisions.push((vec![case], false)));
-            }
+            Request::Decide(decision) => return self.shared.update(|agenda| agenda.decisions.push(decision)),
             Request::Fix(material) => Errand::Fix(material),
             Request::SaveScenario(scene) => Errand::Save(scene),
             Request::Rerun => Errand::Rerun,

@@ -1,20 +1,18 @@
 //! The thread that owns the GPU. It also accepts and rejects, so that no render is proposed in mid-decision.
 
+use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
-
 use super::agenda::{Adapter, Job};
-use super::survey::Changes;
-use super::world::World;
-use super::{Event, Preview, Shared, Topic, lock};
+use super::conductor::Errand;
+use super::decisions::{accept, reject};
+use super::{Decision, Event, Preview, Shared, Topic, lock};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pipeline::Cancel;
 use crate::pipeline::test::Runner;
 use crate::render::{Frame, Renderer, Wants};
-use crate::report::{CaseResult, count};
-use crate::scenario::CaseId;
+use crate::report::CaseResult;
 use crate::snapshot::Store;
 
 /// A driver that has just been reset refuses new devices for a few seconds.
@@ -22,16 +20,17 @@ const PAUSES_BEFORE_REOPENING: [u64; 3] = [0, 1, 4];
 
 enum Task {
     Open,
-    Decide(Arc<World>, Vec<CaseId>, bool),
+    Decide(Store, Decision),
     Render(Box<Job>),
 }
 
-pub fn run(shared: &Shared, mut open: impl FnMut() -> Result<Renderer>) {
+pub fn run(shared: &Shared, errands: &Sender<Errand>, mut open: impl FnMut() -> Result<Renderer>) {
     let mut renderer = None;
     let (mut has_problem, mut was_lost) = (false, false);
     while let Some(task) = shared.wait_for(next_task) {
         match (task, &mut renderer) {
-            (Task::Decide(world, cases, accepts), _) => decide(shared, &world, &cases, accepts),
+            (Task::Decide(store, Decision::Accept(renders)), _) => accept(shared, &store, &renders),
+            (Task::Decide(store, Decision::Reject(case)), _) => reject(shared, &store, &case),
             (Task::Open, _) | (Task::Render(_), None) => {
                 let mut opened = open();
                 for seconds in PAUSES_BEFORE_REOPENING.into_iter().filter(|_| was_lost) {
@@ -56,7 +55,12 @@ pub fn run(shared: &Shared, mut open: impl FnMut() -> Result<Renderer>) {
                 // A scene that kills a new device too gets its error, and is not tried for ever.
                 let completed = !is_lost || std::mem::take(&mut was_lost);
                 was_lost = !completed;
+                let losses = job.scene().and_then(|scene| job.world.losses(scene));
                 shared.update(|agenda| {
+                    // The outputs are not watched: there would be as many watches again, all to hear ourselves.
+                    if let Some(losses) = losses {
+                        agenda.is_baking |= errands.send(Errand::Restore(losses)).is_ok();
+                    }
                     if agenda.finish(&job, completed) {
                         agenda.outbox.extend(events);
                     }
@@ -75,9 +79,8 @@ pub fn run(shared: &Shared, mut open: impl FnMut() -> Result<Renderer>) {
 }
 
 fn next_task(agenda: &mut super::Agenda) -> Option<Task> {
-    if let Some(world) = agenda.world.clone().filter(|_| !agenda.decisions.is_empty()) {
-        let (cases, accepts) = agenda.decisions.remove(0);
-        return Some(Task::Decide(world, cases, accepts));
+    if let Some(world) = agenda.world.as_ref().filter(|_| !agenda.decisions.is_empty()) {
+        return Some(Task::Decide(Store::new(&world.survey.project.snapshots), agenda.decisions.remove(0)));
     }
     match agenda.adapter {
         _ if agenda.is_stopping => None,
@@ -114,20 +117,4 @@ fn render(renderer: &mut Renderer, job: &Job) -> Vec<Event> {
         Event::Preview(Box::new(scene.clone()), preview)
     });
     verdict.map(Box::new).map(Event::Case).into_iter().chain(preview).collect()
-}
-
-fn decide(shared: &Shared, world: &World, cases: &[CaseId], accepts: bool) {
-    let store = Store::new(&world.survey.project.snapshots);
-    let waiting: Vec<&CaseId> = cases.iter().filter(|case| store.has_pending(case)).collect();
-    let apply = |case: &&CaseId| if accepts { store.accept(case).map(drop) } else { store.reject(case) };
-    // Collected first, so that one failure does not stop the others.
-    let done: Result<()> = waiting.par_iter().map(apply).collect::<Vec<_>>().into_iter().collect();
-    let verb = if accepts { "Accepted" } else { "Rejected" };
-    shared.emit(Event::Reply(done.map(|()| match waiting[..] {
-        [] => "No new render awaits a decision here.".into(),
-        [case] => format!("{verb} {case}"),
-        _ => format!("{verb} {}", count(waiting.len(), "render")),
-    })));
-    let changes = Changes(waiting.into_iter().map(|case| store.accepted_path(case)).collect());
-    shared.update(|agenda| agenda.recheck_snapshots(&store, &changes));
 }

@@ -37,9 +37,9 @@ impl Scenarios {
         self.0.iter().filter_map(|(name, scenario)| Some((name, scenario.as_ref().err()?)))
     }
 
-    fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        let sound = self.0.values().flatten().flat_map(|scenario| &scenario.files);
-        sound.chain(self.unreadable().filter_map(|(_, error)| error.file.as_ref()))
+    fn files(&self) -> impl Iterator<Item = &Path> {
+        let sound = self.0.values().flatten().flat_map(|scenario| &scenario.files).map(PathBuf::as_path);
+        sound.chain(self.unreadable().flat_map(|(_, error)| blamed(error)))
     }
 }
 
@@ -80,24 +80,25 @@ impl Survey {
         (!is_material).then(|| with_sidecar(&self.project.asset(asset))).into_iter().flatten()
     }
 
-    fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        let of_materials = self
-            .catalog
-            .materials
-            .iter()
-            .flat_map(|material| images(material).chain([&material.settings_file]));
-        of_materials.chain(self.scenarios.files())
+    fn files(&self) -> impl Iterator<Item = &Path> {
+        let Catalog { materials, broken, .. } = &*self.catalog;
+        let of_sound =
+            materials.iter().flat_map(|material| images(material).chain([&material.settings_file]));
+        let of_broken = broken.iter().filter_map(|(_, error)| error.absent.as_deref());
+        of_sound.map(PathBuf::as_path).chain(of_broken).chain(self.scenarios.files())
     }
 
     pub(super) fn targets(&self) -> Targets {
         let Project { assets, scenarios, snapshots, baked, .. } = &*self.project;
         let trees = vec![assets.clone(), scenarios.clone(), snapshots.clone()];
         let descends = |below: &Path| below.components().all(|part| matches!(part, Component::Normal(_)));
-        let is_outside =
-            |file: &PathBuf| !trees.iter().any(|tree| file.strip_prefix(tree).is_ok_and(descends));
+        let is_outside = |file: &Path| !trees.iter().any(|tree| file.strip_prefix(tree).is_ok_and(descends));
         let named: HashSet<&str> = self.scenarios.cases().flat_map(|case| case.scene.assets()).collect();
-        let mut entries: BTreeSet<_> = self.files().filter(|file| is_outside(file)).cloned().collect();
-        entries.extend(named.into_iter().flat_map(|asset| self.loose_files(asset)).filter(is_outside));
+        let mut entries: BTreeSet<_> =
+            self.files().filter(|file| is_outside(file)).map(Path::to_owned).collect();
+        entries.extend(
+            named.into_iter().flat_map(|asset| self.loose_files(asset)).filter(|file| is_outside(file)),
+        );
         entries.extend([self.project_file(), baked.clone(), baked.join(Manifest::FILE)]);
         let ignored = self.project.output_folders().map(Path::to_owned).collect();
         Targets { trees, entries: entries.into_iter().collect(), ignored }
@@ -106,7 +107,12 @@ impl Survey {
     /// Whether a file that is in use has gone, be it for good or for a moment.
     pub(super) fn misses_a_file(&self, changes: &Changes) -> bool {
         let gone = Changes(changes.0.iter().filter(|path| !path.exists()).cloned().collect());
-        self.files().chain([&self.project_file()]).any(|file| gone.cover(file))
+        self.files().chain([&*self.project_file()]).any(|file| gone.cover(file))
+    }
+
+    pub(super) fn misses_the_manifest(&self, changes: &Changes) -> bool {
+        let manifest = self.project.baked.join(Manifest::FILE);
+        changes.cover(&manifest) && !manifest.exists()
     }
 
     /// Painting over a known image, by far the commonest change, needs no new search of the folders.
@@ -123,6 +129,7 @@ impl Survey {
             !path.starts_with(assets) || path.starts_with(snapshots) || path.starts_with(baked)
         };
         !changes.0.iter().all(|path| if known.contains(path) { path.is_file() } else { is_elsewhere(path) })
+            || self.catalog.broken.iter().flat_map(|(_, error)| blamed(error)).any(|file| changes.cover(file))
     }
 
     pub(super) fn needs_new_scenarios(&self, changes: &Changes, before: &Survey) -> bool {
@@ -152,4 +159,9 @@ impl Survey {
 
 fn images(material: &Material) -> impl Iterator<Item = &PathBuf> {
     material.sources.values().chain(&material.equal_heights).map(|source| &source.path)
+}
+
+/// The files whose change may mend an error.
+fn blamed(error: &Diagnostic) -> impl Iterator<Item = &Path> {
+    error.file.as_deref().into_iter().chain(error.absent.as_deref())
 }

@@ -1,15 +1,17 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs;
 
 use super::agenda::{Adapter, Job};
 use super::world::World;
 use super::*;
 use crate::pipeline::bake;
+use crate::plane::Picture;
 use crate::project::Project;
 use crate::render::Renderer;
 use crate::report::Status;
 use crate::scenario::scene::{Object, Shadow, Technique, View};
 use crate::scenario::{self, CaseId, Scene};
+use crate::snapshot::{Fingerprint, Provenance, Store};
 
 /// The baked materials `a`, `b` and `c`, and a scenario `look` with a case for each.
 fn world() -> (tempfile::TempDir, World) {
@@ -25,7 +27,7 @@ fn world() -> (tempfile::TempDir, World) {
     let baked =
         bake::run(&survey.project, &survey.catalog, &bake::Options::default(), &Cancel::default(), &|_| ());
     let (manifest, unpacked) = (baked.unwrap().manifest, Some(BTreeSet::new()));
-    (folder, World { survey, manifest, failed: BTreeMap::new(), unbaked: BTreeSet::new(), unpacked })
+    (folder, World { manifest, unbaked: BTreeSet::new(), unpacked, ..World::new(survey) })
 }
 
 fn case(name: &str) -> CaseId {
@@ -113,7 +115,7 @@ fn a_lost_device_is_reported_and_reopened_and_no_case_is_blamed() {
     shared.update(|agenda| agenda.publish(world));
     let studio = shared.spawn(|shared| {
         let mut is_first = true;
-        studio::run(&shared, || {
+        studio::run(&shared, &mpsc::channel().0, || {
             Renderer::open(None).inspect(|renderer| {
                 if std::mem::take(&mut is_first) {
                     renderer.lose()
@@ -151,4 +153,25 @@ fn a_saved_view_reads_back_as_the_same_scene_and_replaces_nothing() {
         assert_eq!(scenario::load(&project, &catalog, &file).unwrap().cases[0].scene, scene);
         assert!(!fs::read_to_string(file).unwrap().contains("azimuth"), "a default was written");
     }
+}
+
+#[test]
+fn only_the_render_that_was_seen_is_accepted() {
+    let (_folder, world) = world();
+    let store = Store::new(&world.survey.project.snapshots);
+    let (sender, events) = mpsc::channel();
+    let shared = Shared::new(move |event| drop(sender.send(event)));
+    shared.update(|agenda| agenda.publish(world));
+    shared.update(drain);
+    let [seen, newer] = [10, 20].map(|grey| Picture::from_fn(4, 4, |_, _| [grey, grey, grey, 255]));
+    store.propose(&case("a"), &seen, &Provenance::default()).unwrap();
+    store.propose(&case("b"), &newer, &Provenance::default()).unwrap();
+
+    decisions::accept(&shared, &store, &["a", "b"].map(|name| (case(name), Fingerprint::of(&seen))));
+    assert_eq!(store.accepted(&case("a")).unwrap().unwrap().picture, seen);
+    assert!(store.accepted(&case("b")).unwrap().is_none() && store.has_pending(&case("b")));
+    let says_so =
+        |event| matches!(event, Event::Reply(Err(error)) if error.message.contains("look/b changed"));
+    assert!(events.try_iter().any(says_so));
+    assert_eq!(shared.update(drain), ["a", "b"]);
 }

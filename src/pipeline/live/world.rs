@@ -21,6 +21,15 @@ pub struct World {
     pub unbaked: BTreeSet<String>,
     /// Materials that were baked since the atlases were last packed. `None`: the atlases themselves changed.
     pub unpacked: Option<BTreeSet<String>>,
+    /// How often the outputs of each material or atlas were written. A restored file changes no key, yet a
+    /// verdict that was made without it is stale.
+    pub writes: BTreeMap<String, u64>,
+}
+
+pub struct Losses {
+    pub materials: Vec<String>,
+    /// Whether a page of an atlas is among them.
+    pub pages: bool,
 }
 
 /// Differs whenever something that a scene reads does. Work is stale once its generation is not the current one.
@@ -34,8 +43,31 @@ pub fn stamp(file: &Path) -> Stamp {
 }
 
 impl World {
+    /// Before anything is known to be baked.
+    pub fn new(survey: Survey) -> Self {
+        let (unbaked, (manifest, failed, writes)) =
+            (survey.material_names().cloned().collect(), Default::default());
+        Self { survey, manifest, failed, unbaked, unpacked: None, writes }
+    }
+
     pub fn inputs(&self) -> Inputs<'_> {
         Inputs { project: &self.survey.project, catalog: &self.survey.catalog, manifest: &self.manifest }
+    }
+
+    /// The outputs that `scene` reads and that somebody has deleted. A material that fails cannot restore its own.
+    pub fn losses(&self, scene: &Scene) -> Option<Losses> {
+        let is_gone = |file: &String| !self.survey.project.baked.join(file).exists();
+        let Manifest { materials, atlases, .. } = &*self.manifest;
+        let is_lost = |name: &&str| {
+            !self.failed.contains_key(*name)
+                && materials.get(*name).is_some_and(|record| record.outputs.values().any(is_gone))
+        };
+        let materials: Vec<String> = scene.assets().filter(is_lost).map(Into::into).collect();
+        let pages = scene
+            .atlases()
+            .filter_map(|name| atlases.get(name))
+            .any(|record| record.files.keys().any(is_gone));
+        (pages || !materials.is_empty()).then_some(Losses { materials, pages })
     }
 
     /// `None` while something that the scene reads is waiting to be baked.
@@ -46,7 +78,7 @@ impl World {
                 return None;
             }
             self.manifest.materials.get(asset).map(|record| &record.key).hash(&mut hasher);
-            self.failed.get(asset).hash(&mut hasher);
+            (self.failed.get(asset), self.writes.get(asset)).hash(&mut hasher);
             self.survey.loose_files(asset).for_each(|file| stamp(&file).hash(&mut hasher));
             for waiver in self.survey.catalog.get(asset).iter().flat_map(|material| &material.waivers) {
                 (&waiver.scenario, &waiver.metric, &waiver.reason).hash(&mut hasher);
@@ -60,7 +92,7 @@ impl World {
             if unpacked.iter().chain(&self.unbaked).any(|material| is_member(material) || is_read(material)) {
                 return None;
             }
-            record.map(|record| &record.hash).hash(&mut hasher);
+            (record.map(|record| &record.hash), self.writes.get(name)).hash(&mut hasher);
         }
         Some(hasher.finish())
     }

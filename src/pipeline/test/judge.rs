@@ -7,7 +7,7 @@ use crate::project::with_sidecar;
 use crate::render::{Frame, Inputs};
 use crate::report::{CaseResult, Check, Folder, Status, View};
 use crate::scenario::{Case, Expectation, Metric};
-use crate::snapshot::{Outcome, Provenance, Snapshot, Store, difference, heat_map};
+use crate::snapshot::{Fingerprint, Outcome, Provenance, Snapshot, Store, difference, heat_map};
 
 pub struct Judge<'a> {
     inputs: &'a Inputs<'a>,
@@ -81,6 +81,7 @@ impl<'a> Judge<'a> {
         };
         let mut result = CaseResult::judged(case, metrics, checks, outcome);
         result.notes.clone_from(&frame.notes);
+        result.proposed = result.awaits_decision().then(|| Fingerprint::of(&frame.picture));
         let pictures =
             self.report.map(|folder| illustrate(folder, &mut result, frame, &provenance, accepted));
         match error.or(pictures.and_then(Result::err)) {

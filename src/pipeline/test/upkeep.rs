@@ -11,7 +11,7 @@ use crate::project::Project;
 use crate::render::Inputs;
 use crate::report::Folder;
 use crate::scenario::CaseId;
-use crate::snapshot::{Provenance, Store};
+use crate::snapshot::{Acceptance, Provenance, Store};
 
 /// Takes the pending renders, or those in the report folder `from`. Returns the cases that got a new
 /// snapshot, and what went wrong with others.
@@ -32,7 +32,7 @@ pub fn accept(
 
     let cases = plan.snapshots();
     let take = |&id: &&CaseId| match &report {
-        None => store.accept(id),
+        None => Ok(store.accept(id, None)? == Acceptance::Done),
         Some(_) if !offered.contains(id) => Ok(false),
         Some((folder, _)) => store.replace(id, &folder.render(id)?).map(|()| true),
     };

@@ -116,7 +116,7 @@ impl App {
         let exhibit = Exhibit { title, tabs: views.iter().map(View::name).collect(), tab, sight, caption };
         let board = &self.board;
         let details = |page: &mut Page| match (&self.tuning, &selected) {
-            (Some(tuning), _) => details::tuning(page, board, &tuning.scene),
+            (Some(tuning), _) => details::tuning(page, board, tuning),
             (_, Some(Item::Case(id))) => details::case(page, board, id),
             (_, Some(Item::Material(name))) => details::material(page, board, name),
             (_, Some(Item::Atlas(name))) => details::atlas(page, board, name),

@@ -6,10 +6,11 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEvent, Mouse
 use ratatui::layout::Position;
 
 use super::App;
-use crate::pipeline::live::Request;
+use crate::pipeline::live::{Decision, Request};
 use crate::report::count;
 use crate::scenario::CaseId;
 use crate::scenario::scene::View as DebugView;
+use crate::snapshot::Fingerprint;
 use crate::tui::action::{Action, step};
 use crate::tui::footer::Intent;
 use crate::tui::list::{Filter, Item};
@@ -27,7 +28,7 @@ impl App {
         let action = match self.footer.interpret(input, self.context()) {
             Intent::Do(action) => Some(action),
             Intent::Confirmed => {
-                (self.send)(Request::Accept(self.undecided()));
+                (self.send)(Request::Decide(Decision::Accept(std::mem::take(&mut self.counted))));
                 None
             }
             Intent::Elsewhere => input.as_mouse_event().and_then(|mouse| self.mouse(mouse)),
@@ -119,10 +120,13 @@ impl App {
                     tuning.adjust(action, self.board.height_ratio(&tuning.scene.material));
                 }
             }
-            Action::AcceptAll => match self.undecided().len() {
-                0 => self.footer.note(Ok("No listed case awaits a decision.".into())),
-                number => self.footer.ask(format!("Accept {}?", count(number, "new render"))),
-            },
+            Action::AcceptAll => {
+                self.counted = self.board.cases.shown().filter_map(|row| self.proposal(&row.item)).collect();
+                match self.counted.len() {
+                    0 => self.footer.note(Ok("No listed case awaits a decision.".into())),
+                    number => self.footer.ask(format!("Accept {}?", count(number, "new render"))),
+                }
+            }
             Action::Rerun => (self.send)(Request::Rerun),
             action => self.act_on_selection(action),
         }
@@ -131,12 +135,12 @@ impl App {
     fn act_on_selection(&mut self, action: Action) {
         let survey = &self.board.survey;
         match (action, self.selected().cloned()) {
-            (Action::Accept, Some(Item::Case(id))) => {
-                (self.send)(Request::Accept(vec![id]));
+            (Action::Accept, Some(item @ Item::Case(_))) => {
+                (self.send)(Request::Decide(Decision::Accept(Vec::from_iter(self.proposal(&item)))));
                 // Once it passes, the selection moves on to the next that does not.
                 self.board.cases.is_pinned = false;
             }
-            (Action::Reject, Some(Item::Case(id))) => (self.send)(Request::Reject(id)),
+            (Action::Reject, Some(Item::Case(id))) => (self.send)(Request::Decide(Decision::Reject(id))),
             (Action::Fix, Some(Item::Material(name))) => {
                 self.board.materials.is_pinned = true;
                 (self.send)(Request::Fix(name));
@@ -166,15 +170,9 @@ impl App {
         }
     }
 
-    /// The listed cases whose render is new or differs from its snapshot.
-    fn undecided(&self) -> Vec<CaseId> {
-        let awaits =
-            |id: &CaseId| self.board.verdicts.get(id).is_some_and(|(result, _)| result.awaits_decision());
-        let ids = self
-            .board
-            .cases
-            .shown()
-            .filter_map(|row| if let Item::Case(id) = &row.item { Some(id) } else { None });
-        ids.filter(|id| awaits(id)).cloned().collect()
+    /// The row's render, if it is new or differs from its snapshot.
+    fn proposal(&self, item: &Item) -> Option<(CaseId, Fingerprint)> {
+        let Item::Case(id) = item else { return None };
+        Some((id.clone(), self.board.verdicts.get(id)?.0.proposed?))
     }
 }

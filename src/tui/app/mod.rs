@@ -17,7 +17,9 @@ use super::views::{Choices, Target, View};
 use super::{Message, Screen};
 use crate::diagnostic::Result;
 use crate::pipeline::live::{Event, Focus, Live, Request, Survey};
+use crate::scenario::CaseId;
 use crate::scenario::scene::View as DebugView;
+use crate::snapshot::Fingerprint;
 
 pub struct App {
     pub(super) board: Board,
@@ -37,6 +39,8 @@ pub struct App {
     focus: Focus,
     /// A scenario that was just saved, to be selected when it appears.
     awaited: Option<String>,
+    /// The renders that the last "accept all?" counted.
+    counted: Vec<(CaseId, Fingerprint)>,
 }
 
 impl App {
@@ -57,6 +61,7 @@ impl App {
             choices: Choices { debug: DebugView::Error, mip: None },
             focus: Focus::default(),
             awaited: None,
+            counted: Vec::new(),
         }
     }
 
@@ -116,6 +121,9 @@ impl App {
             case: if let Target::Case(case) = target { Some(case.id.clone()) } else { None },
             preview: views.get(place).and_then(|view| target.scene_for(view, &self.choices)),
         };
+        if let (Some(tuning), Some(scene)) = (&mut self.tuning, &focus.preview) {
+            tuning.is_rendered |= self.board.preview_of(scene).is_some();
+        }
         if focus != self.focus {
             if (&focus.material, &focus.case) != (&self.focus.material, &self.focus.case) {
                 self.stage.scroll = 0;

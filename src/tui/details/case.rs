@@ -9,6 +9,7 @@ use crate::scenario::{CaseId, Expectation, Metric, Metrics, Scene};
 use crate::snapshot::Outcome;
 use crate::tui::board::Board;
 use crate::tui::style::{Mark, Page};
+use crate::tui::tuning::Tuning;
 
 pub fn case(page: &mut Page, board: &Board, id: &CaseId) {
     match board.verdicts.get(id) {
@@ -59,9 +60,9 @@ pub fn snapshot(page: &mut Page, outcome: &Outcome) {
 }
 
 /// The numbers are those of the last render, which is at most a key press behind.
-pub fn tuning(page: &mut Page, board: &Board, scene: &Scene) {
-    settings(page, board, scene);
-    match &board.preview {
+pub fn tuning(page: &mut Page, board: &Board, tuning: &Tuning) {
+    settings(page, board, &tuning.scene);
+    match board.preview.as_ref().filter(|_| tuning.is_rendered) {
         Some((_, Ok(preview))) => {
             metrics(page, &preview.metrics);
             preview.notes.iter().for_each(|note| page.marked(Mark::Warning, note));

@@ -16,7 +16,7 @@ use crate::plane::Picture;
 use crate::project::{Overrides, Project};
 use crate::report::{CaseResult, Check};
 use crate::scenario::{Case, Metric, Metrics};
-use crate::snapshot::{Outcome, Snapshot, Store};
+use crate::snapshot::{Fingerprint, Outcome, Snapshot, Store};
 use crate::tui::app::App;
 use crate::tui::picture::{Canvas, Painter};
 use crate::tui::stage::Stage;
@@ -139,12 +139,9 @@ impl Fixture {
         let check =
             Check { expectation, value: Some(miss_rate), met: expectation.admits(miss_rate), waived: None };
         let outcome = Outcome::of(accepted.as_ref(), &disc(0), None, case.snapshot.unwrap());
-        self.tell(Event::Case(Box::new(CaseResult::judged(
-            &case,
-            metrics(miss_rate),
-            vec![check],
-            Some(outcome),
-        ))));
+        let mut result = CaseResult::judged(&case, metrics(miss_rate), vec![check], Some(outcome));
+        result.proposed = result.awaits_decision().then(|| Fingerprint::of(&disc(0)));
+        self.tell(Event::Case(Box::new(result)));
     }
 
     pub fn tell(&mut self, event: Event) {
@@ -181,6 +178,10 @@ impl Fixture {
                 other => self.asked.push(other),
             }
         }
+        self.frame_unanswered(size)
+    }
+
+    pub fn frame_unanswered(&mut self, size: [u16; 2]) -> String {
         frame(&mut self.app, &self.messages, size)
     }
 }

@@ -8,12 +8,18 @@ use insta::assert_snapshot;
 
 use super::review::Review;
 use crate::diagnostic::Diagnostic;
-use crate::pipeline::live::{Event, Request, Topic};
-use crate::snapshot::{Provenance, Store};
+use crate::pipeline::live::{Decision, Event, Request, Topic};
+use crate::scenario::CaseId;
+use crate::snapshot::{Fingerprint, Provenance, Store};
 
 const SMALL: [u16; 2] = [80, 24];
 const LARGE: [u16; 2] = [140, 30];
 const CLICK: MouseEventKind = MouseEventKind::Down(MouseButton::Left);
+
+fn accepting(cases: &[&CaseId]) -> Request {
+    let seen = Fingerprint::of(&disc(0));
+    Request::Decide(Decision::Accept(cases.iter().map(|&case| (case.clone(), seen)).collect()))
+}
 
 #[test]
 fn a_failing_case() {
@@ -95,12 +101,28 @@ fn accepting_moves_on_and_accepting_all_asks_first() {
     fixture.type_in("An").type_in("Ay").type_in("a").frame(SMALL);
     fixture.judge(2, 0.0, Some(0));
     fixture.type_in("r").frame(SMALL);
-    let expected = [
-        Request::Accept(vec![failing.clone(), new.clone()]),
-        Request::Accept(vec![failing]),
-        Request::Reject(new),
-    ];
+    let expected =
+        [accepting(&[&failing, &new]), accepting(&[&failing]), Request::Decide(Decision::Reject(new))];
     assert_eq!(fixture.asked, expected);
+}
+
+#[test]
+fn accepting_all_leaves_a_render_that_came_after_the_question() {
+    let mut fixture = Fixture::new();
+    let [failing, new] = [2, 1].map(|index| fixture.case(index).id);
+    fixture.type_in("A").judge(0, 0.004, Some(8));
+    fixture.type_in("y").frame(SMALL);
+    assert_eq!(fixture.asked, [accepting(&[&failing, &new])]);
+}
+
+#[test]
+fn tuning_shows_no_numbers_of_another_scene() {
+    let mut fixture = Fixture::new();
+    assert!(fixture.frame(LARGE).contains("uv_error"));
+    fixture.type_in("jt");
+    assert!(!fixture.frame_unanswered(LARGE).contains("uv_error"));
+    assert!(fixture.frame(LARGE).contains("uv_error"));
+    assert!(fixture.type_in(".").frame_unanswered(LARGE).contains("uv_error"), "they flicker between keys");
 }
 
 #[test]

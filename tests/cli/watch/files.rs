@@ -4,7 +4,7 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use super::session::Session;
-use super::{project, save_bumps};
+use super::{project, save_bumps, scenario};
 use crate::sandbox::Sandbox;
 
 const ROCK: &str = "assets/rock_height.png";
@@ -134,4 +134,75 @@ fn a_deleted_baked_folder_comes_back() {
     fs::remove_file(sandbox.path("baked/manifest.json")).unwrap();
     session.story_through("baked rock");
     assert_eq!(sandbox.read(BAKED_ROCK), before);
+}
+
+#[test]
+fn a_folder_outside_the_assets_is_watched_again_when_it_comes_back() {
+    let sandbox = project();
+    let fill = |version| {
+        save_bumps(&sandbox, "library/maps/moss.png", version);
+        sandbox.write("common/base.toml", scenario("sand"));
+    };
+    fill(0);
+    let absolute = sandbox.path("library/maps/moss.png");
+    sandbox.write("assets/moss.material.toml", format!("height = '{}'", absolute.display()));
+    sandbox.write("scenarios/sand.toml", "extends = '../common/base.toml'");
+    let session = Session::settled(&sandbox, &[]);
+
+    ["library", "common"].iter().for_each(|folder| fs::remove_dir_all(sandbox.path(folder)).unwrap());
+    session.story_through_all(&["failed moss", "case sand error"]);
+    fill(1);
+    session.story_through_all(&["baked moss", "case sand new"]);
+    save_bumps(&sandbox, "library/maps/moss.png", 2);
+    session.story_through("baked moss");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_folder_is_watched_again_when_it_comes_back() {
+    let sandbox = project();
+    save_bumps(&sandbox, "drive/library/moss_height.png", 0);
+    std::os::unix::fs::symlink("../drive/library", sandbox.path("assets/linked")).unwrap();
+    std::os::unix::fs::symlink("circle", sandbox.path("assets/circle")).unwrap();
+    let session = Session::baking(&sandbox);
+    fs::remove_dir_all(sandbox.path("drive")).unwrap();
+    session.story_through("removed linked/moss");
+    for version in [1, 2] {
+        save_bumps(&sandbox, "drive/library/moss_height.png", version);
+        session.story_through("baked linked/moss");
+    }
+}
+
+#[test]
+fn a_baked_folder_is_not_refilled_while_it_is_still_being_deleted() {
+    let sandbox = project();
+    let litter = Vec::from_iter((0..8).map(|index| format!("baked/litter/{index}")));
+    litter.iter().for_each(|file| sandbox.write(file, ""));
+    let session = Session::baking(&sandbox);
+    fs::remove_file(sandbox.path("baked/manifest.json")).unwrap();
+    for file in &litter {
+        thread::sleep(Duration::from_millis(180));
+        fs::remove_file(sandbox.path(file)).unwrap();
+    }
+    assert!(!sandbox.path("baked/manifest.json").exists());
+    fs::remove_dir_all(sandbox.path("baked")).unwrap();
+    session.story_through_all(&["baked rock", "baked sand"]);
+}
+
+#[test]
+fn an_output_that_a_case_needs_is_restored_and_the_case_judged_again() {
+    let sandbox = project();
+    sandbox.write("relievo.toml", "[[atlas]]\nname = 'all'\nmaterials = ['*']\nlevels = 2\n");
+    save_bumps(&sandbox, "assets/moss_height.png", 1);
+    let session = Session::settled(&sandbox, &[]);
+    let manifest: serde_json::Value = serde_json::from_slice(&sandbox.read("baked/manifest.json")).unwrap();
+    let page = format!("baked/{}", manifest["atlases"]["all"]["pages"][0].as_str().unwrap());
+    let lost = [("plain", "baked/moss/height.ktx2", ""), ("packed", &page, "[surface]\natlas = 'all'\n")];
+    for (name, output, keys) in lost {
+        let before = sandbox.read(output);
+        fs::remove_file(sandbox.path(output)).unwrap();
+        sandbox.write(&format!("scenarios/{name}.toml"), scenario("moss") + keys);
+        session.story_through(&format!("case {name} new"));
+        assert_eq!(sandbox.read(output), before);
+    }
 }

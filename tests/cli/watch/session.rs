@@ -62,8 +62,14 @@ impl Session {
     /// `last`. How changes fall into batches depends on timing; what comes of them does not.
     #[track_caller]
     pub fn story_through(&self, last: &str) -> Vec<String> {
+        self.story_through_all(&[last])
+    }
+
+    /// The same, until all of `wanted` have happened, in any order.
+    #[track_caller]
+    pub fn story_through_all(&self, wanted: &[&str]) -> Vec<String> {
         let mut story = Vec::new();
-        while !story.iter().any(|line| line == last) {
+        while !wanted.iter().all(|wanted| story.iter().any(|line| line == wanted)) {
             story.extend(self.batch().iter().filter_map(tell));
         }
         story

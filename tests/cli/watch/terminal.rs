@@ -121,6 +121,23 @@ fn review_accepts_rejects_and_skips() {
     sandbox.run(&["review", "sand"]).exits(0).says("nothing");
 }
 
+#[test]
+fn review_does_not_accept_a_render_that_it_has_not_shown() {
+    let sandbox = accepted_project();
+    let before = sandbox.read(ROCK);
+    save_bumps(&sandbox, "assets/rock_height.png", 1);
+    sandbox.run(&["test"]).exits(1);
+    let mut pty = Pty::start(&sandbox, &[&["review"], HALF_BLOCKS].concat());
+    pty.shows("differs from its snapshot");
+
+    save_bumps(&sandbox, "assets/rock_height.png", 2);
+    sandbox.run(&["test"]).exits(1);
+    pty.press("a").shows("Look again");
+    assert_eq!(sandbox.read(ROCK), before);
+    pty.press("a").gives_the_terminal_back(0).shows("1 accepted");
+    sandbox.run(&["test"]).exits(0);
+}
+
 #[cfg(unix)]
 #[test]
 fn closing_the_window_is_no_crash() {

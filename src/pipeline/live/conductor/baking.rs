@@ -90,7 +90,7 @@ impl Conductor {
     }
 
     fn bake(&mut self, names: Vec<String>, skip_atlases: bool, cancel: &Cancel) -> Result<Summary> {
-        let World { survey, manifest, failed, .. } = &self.world;
+        let World { survey, manifest, failed, writes, .. } = &mut self.world;
         let pass_on = |event| match event {
             bake::Event::Material(outcome) => {
                 let is_news = outcome.status != Status::Fresh || failed.contains_key(&outcome.name);
@@ -101,8 +101,15 @@ impl Conductor {
         };
         let options = bake::Options { names: Some(names), skip_atlases, ..bake::Options::default() };
         let summary = self.baker.run(&survey.project, &survey.catalog, &options, cancel, &pass_on)?;
+        let materials = summary.materials.iter().map(|outcome| (&outcome.name, outcome.status));
+        for (name, status) in materials.chain(summary.atlases.iter().map(|atlas| (&atlas.name, atlas.status)))
+        {
+            if matches!(status, Status::Baked | Status::Cached) {
+                *writes.entry(name.clone()).or_default() += 1;
+            }
+        }
         if !Arc::ptr_eq(manifest, &summary.manifest) {
-            self.world.manifest = summary.manifest.clone();
+            *manifest = summary.manifest.clone();
             self.shared.emit(Event::Manifest(summary.manifest.clone()));
         }
         Ok(summary)

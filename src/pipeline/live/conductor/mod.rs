@@ -8,9 +8,11 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant};
 
+use walkdir::WalkDir;
+
 use super::agenda::Adapter;
 use super::survey::Changes;
-use super::world::World;
+use super::world::{Losses, World};
 use super::{Event, Options, Shared, Survey, Topic, inspector, lock, scenario_file};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pipeline::Cancel;
@@ -27,6 +29,7 @@ pub enum Errand {
     Notice(Notice),
     Fix(String),
     Save(Box<Scene>),
+    Restore(Losses),
     Rerun,
     Stop,
 }
@@ -45,9 +48,7 @@ pub struct Conductor {
 
 impl Conductor {
     pub fn new(shared: Arc<Shared>, survey: Survey, options: Options, errands: Sender<Errand>) -> Self {
-        let (baker, unbaked) = (Baker::new(&survey.project), survey.material_names().cloned().collect());
-        let world =
-            World { survey, manifest: Arc::default(), failed: BTreeMap::new(), unbaked, unpacked: None };
+        let (baker, world) = (Baker::new(&survey.project), World::new(survey));
         Self {
             shared,
             options,
@@ -77,7 +78,7 @@ impl Conductor {
     fn collect(&mut self, inbox: &Receiver<Errand>) -> Option<Changes> {
         let mut changes = Changes::default();
         let mut errand = inbox.recv().ok();
-        let deadline = Instant::now() + GRACE;
+        let (mut deadline, mut remains) = (Instant::now() + GRACE, None);
         loop {
             let errands: Vec<Errand> = {
                 let mut cancel = lock(&self.shared.cancel);
@@ -100,6 +101,10 @@ impl Conductor {
                         let saved = scenario_file::save(&self.world.survey.project, &scene);
                         self.shared.emit(saved.map_or_else(|error| Event::Reply(Err(error)), Event::Saved));
                     }
+                    Errand::Restore(Losses { materials, pages }) => {
+                        self.world.unbaked.extend(materials);
+                        self.world.unpacked.take_if(|_| pages);
+                    }
                     Errand::Rerun => {
                         changes.0.insert(self.world.survey.project_file());
                         self.shared.update(|agenda| {
@@ -113,7 +118,13 @@ impl Conductor {
                     Errand::Stop => return None,
                 }
             }
-            if !self.world.survey.misses_a_file(&changes) {
+            if self.world.survey.misses_the_manifest(&changes) {
+                // A bake must not race whoever is deleting the folder: wait until it has stopped shrinking.
+                let entries = WalkDir::new(&self.world.survey.project.baked).into_iter().count();
+                if remains.replace(entries).is_some_and(|before| entries < before) {
+                    deadline = Instant::now() + GRACE;
+                }
+            } else if !self.world.survey.misses_a_file(&changes) {
                 return Some(changes);
             }
             let Some(wait) = deadline.checked_duration_since(Instant::now()) else { return Some(changes) };

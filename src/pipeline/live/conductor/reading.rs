@@ -37,8 +37,7 @@ impl Conductor {
         }
 
         let World { manifest, failed, unbaked, unpacked, .. } = &mut self.world;
-        let manifest_file = now.project.baked.join(Manifest::FILE);
-        let lost_outputs = changes.cover(&manifest_file) && !manifest_file.exists()
+        let lost_outputs = now.misses_the_manifest(changes)
             || changes.cover(&now.project.baked)
                 && !Manifest::read(&now.project.baked).is_ok_and(|on_disk| on_disk == **manifest);
         let names: BTreeSet<&String> = now.material_names().collect();
