@@ -16,7 +16,7 @@ pub enum Event {
         total: usize,
     },
     /// Sent once its files and the manifest are in place.
-    Material(Outcome),
+    Material(Box<Outcome>),
     Removed(String),
 }
 

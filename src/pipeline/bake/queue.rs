@@ -89,7 +89,7 @@ impl Run<'_> {
     }
 
     fn report(&self, outcome: Outcome, summary: &mut Summary) {
-        (self.on_event)(Event::Material(outcome.clone()));
+        (self.on_event)(Event::Material(Box::new(outcome.clone())));
         summary.materials.push(outcome);
     }
 }

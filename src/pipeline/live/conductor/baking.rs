@@ -94,7 +94,7 @@ impl Conductor {
         let pass_on = |event| match event {
             bake::Event::Material(outcome) => {
                 let is_news = outcome.status != Status::Fresh || failed.contains_key(&outcome.name);
-                self.shared.emit(Event::Material { outcome, is_news });
+                self.shared.emit(Event::Material { outcome: *outcome, is_news });
             }
             bake::Event::Removed(name) => self.shared.emit(Event::Removed(name)),
             bake::Event::Progress { .. } => {}
