@@ -52,6 +52,18 @@ fn errors_show_with_their_line_and_clear_when_mended() {
 }
 
 #[test]
+fn a_key_that_comes_with_a_resize_is_not_lost() {
+    let sandbox = project();
+    let mut pty = Pty::start(&sandbox, HALF_BLOCKS);
+    pty.shows("2 new");
+    for round in 0..200 {
+        pty.resize(100 + round % 2, 30);
+        pty.press("?").shows("Redraw the screen");
+        pty.press("?").hides("Redraw the screen");
+    }
+}
+
+#[test]
 fn a_tuned_view_is_saved_as_a_scenario_that_runs() {
     let sandbox = project();
     let mut pty = Pty::start(&sandbox, HALF_BLOCKS);
