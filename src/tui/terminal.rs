@@ -1,9 +1,10 @@
 //! Takes the terminal over, and gives it back however the program ends.
 
-use std::io::{self, Stdout};
+use std::io::{self, IsTerminal, Stdout};
 use std::mem::ManuallyDrop;
 use std::sync::mpsc::Sender;
 use std::sync::{Mutex, Once, PoisonError};
+use std::time::Duration;
 use std::{panic, thread};
 
 use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, MouseEventKind};
@@ -73,7 +74,7 @@ fn give_back() {
 /// Sends keys, clicks and resizes. Call it after the terminal has answered every query.
 pub fn forward_input(sender: Sender<Message>) {
     thread::spawn(move || {
-        while let Ok(input) = event::read() {
+        while let Some(input) = next_input() {
             let is_idle_motion =
                 input.as_mouse_event().is_some_and(|mouse| mouse.kind == MouseEventKind::Moved);
             if !is_idle_motion && sender.send(Message::Input(input)).is_err() {
@@ -82,6 +83,16 @@ pub fn forward_input(sender: Sender<Message>) {
         }
         let _ = sender.send(Message::Quit);
     });
+}
+
+/// `None` once the terminal has gone. No signal need say so, and `event::read` alone would spin for ever.
+fn next_input() -> Option<event::Event> {
+    while io::stdin().is_terminal() {
+        if event::poll(Duration::from_secs(1)).ok()? {
+            return event::read().ok();
+        }
+    }
+    None
 }
 
 /// Turns the signals that would end the process into a request to quit.

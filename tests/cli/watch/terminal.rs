@@ -152,17 +152,31 @@ fn review_does_not_accept_a_render_that_it_has_not_shown() {
 
 #[cfg(unix)]
 #[test]
-fn closing_the_window_is_no_crash() {
+fn closing_the_window_ends_it_without_a_crash() {
     use std::io::{BufRead, BufReader};
+    use std::thread::sleep;
+    use std::time::{Duration, Instant};
 
-    let sandbox = project();
-    let pty = portable_pty::native_pty_system().openpty(portable_pty::PtySize::default()).unwrap();
-    let mut child = pty.slave.spawn_command(super::pty::command(&sandbox, HALF_BLOCKS)).unwrap();
-    drop(pty.slave);
-    let mut words = BufReader::new(pty.master.try_clone_reader().unwrap()).split(b' ').map_while(Result::ok);
-    assert!(words.any(|word| word.windows(8).any(|part| part == b"watching")));
-    drop((words, pty.master));
-    // 0 if the hang-up signal comes first, 2 if a frame cannot be drawn first.
-    let status = child.wait().unwrap();
-    assert!(matches!(status.exit_code(), 0 | 2), "{status}");
+    // Only a session's leader gets the hang-up signal, and one such as `make` does not pass it on.
+    for parent in [&[][..], &["sh", "-c", r#"trap '' HUP; "$0" "$@"; exit"#]] {
+        let sandbox = project();
+        let mut command = super::pty::command(&sandbox, HALF_BLOCKS);
+        command.get_argv_mut().splice(..0, parent.iter().map(Into::into));
+        let pty = portable_pty::native_pty_system().openpty(portable_pty::PtySize::default()).unwrap();
+        let mut child = pty.slave.spawn_command(command).unwrap();
+        drop(pty.slave);
+        let mut words =
+            BufReader::new(pty.master.try_clone_reader().unwrap()).split(b' ').map_while(Result::ok);
+        assert!(words.any(|word| word.windows(8).any(|part| part == b"watching")));
+        // Lets the last frame be drawn, since failing to draw one ends it too, with status 2.
+        sleep(Duration::from_millis(500));
+        drop((words, pty.master));
+        let deadline = Instant::now() + super::PATIENCE;
+        while child.try_wait().unwrap().is_none() {
+            assert!(Instant::now() < deadline, "it outlived its window under {parent:?}");
+            sleep(Duration::from_millis(20));
+        }
+        let status = child.wait().unwrap();
+        assert!(matches!(status.exit_code(), 0 | 2), "{status}");
+    }
 }
