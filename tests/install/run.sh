@@ -51,13 +51,20 @@ first_commands() {
     watcher=
 }
 
+# Cargo would take relievo's build from any other of its source trees for this one's.
+install_afresh() {
+    cargo clean --quiet --release --package relievo
+    cargo install --locked "$@"
+    cargo clean --quiet --release --package relievo
+}
+
 cd "$root"
 cargo package --locked --no-verify --allow-dirty
 version=$(cargo pkgid | sed 's/.*[#@]//')
 tar -xzf "$CARGO_TARGET_DIR/package/relievo-$version.crate" -C "$work"
-cargo install --locked --root "$work/from-crate" --path "$work/relievo-$version"
+install_afresh --root "$work/from-crate" --path "$work/relievo-$version"
 git clone --quiet --bare "$root" "$work/repository.git"
-cargo install --locked --root "$work/from-git" --git "file://$work/repository.git" relievo
+install_afresh --root "$work/from-git" --git "file://$work/repository.git" relievo
 
 first_commands "$work/from-crate/bin/relievo"
 first_commands "$work/from-git/bin/relievo"
