@@ -163,16 +163,14 @@ fn print_summary(global: &Global, Report { summary, export_errors }: &Report) {
     }
     summary.warnings.iter().for_each(streams::warning);
     for outcome in &summary.materials {
-        outcome
-            .diagnostic
-            .iter()
-            .for_each(|error| streams::error(format_args!("{}: {error}", printable(&outcome.name))));
+        if let Some(error) = &outcome.diagnostic {
+            streams::error(format_args!("{}: {error}", printable(&outcome.name)));
+        }
     }
     for atlas in &summary.atlases {
-        atlas
-            .errors
-            .iter()
-            .for_each(|error| streams::error(format_args!("atlas {}: {error}", printable(&atlas.name))));
+        for error in &atlas.errors {
+            streams::error(format_args!("atlas {}: {error}", printable(&atlas.name)));
+        }
     }
     export_errors.iter().for_each(|error| streams::error(format_args!("export: {error}")));
     let [baked, cached, fresh, failed] =

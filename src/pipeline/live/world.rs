@@ -45,9 +45,14 @@ pub fn stamp(file: &Path) -> Stamp {
 impl World {
     /// Before anything is known to be baked.
     pub fn new(survey: Survey) -> Self {
-        let (unbaked, (manifest, failed, writes)) =
-            (survey.material_names().cloned().collect(), Default::default());
-        Self { survey, manifest, failed, unbaked, unpacked: None, writes }
+        Self {
+            unbaked: survey.material_names().cloned().collect(),
+            survey,
+            manifest: Arc::default(),
+            failed: BTreeMap::new(),
+            unpacked: None,
+            writes: BTreeMap::new(),
+        }
     }
 
     pub fn inputs(&self) -> Inputs<'_> {

@@ -103,7 +103,9 @@ impl Conductor {
                     }
                     Errand::Restore(Losses { materials, pages }) => {
                         self.world.unbaked.extend(materials);
-                        self.world.unpacked.take_if(|_| pages);
+                        if pages {
+                            self.world.unpacked = None;
+                        }
                     }
                     Errand::Rerun => {
                         changes.0.insert(self.world.survey.project_file());
