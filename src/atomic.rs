@@ -19,7 +19,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 /// Replaces `path` with what `fill` writes. On any failure the old file stays.
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
     let attempt = || -> io::Result<()> {
-        let mut file = temporary_in(path.parent().unwrap_or(Path::new(".")))?;
+        let mut file = temporary_in(folder_of(path))?;
         fill(file.as_file_mut())?;
         file.persist(path)?;
         Ok(())
@@ -27,9 +27,86 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -
     attempt().map_err(|error| Diagnostic::io("write", path, error))
 }
 
-/// A new file in `folder` that is removed when dropped, unless it is persisted.
+/// As `write`, for a file that cannot be made again, such as a user's TOML or an accepted snapshot. The bytes
+/// are on the disk before they replace the old ones, a link is followed, and permissions are kept.
+pub fn write_durably(path: &Path, bytes: &[u8]) -> Result<()> {
+    let target = crate::paths::resolve(path);
+    let permissions = target.metadata().ok().map(|metadata| metadata.permissions());
+    // A rename would succeed, behind the back of Perforce and of whoever locked the file.
+    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+        return Err(Diagnostic::new("this file is read-only, and was left as it is")
+            .in_file(path)
+            .with_help("check it out or make it writable, and try again"));
+    }
+    write_with(&target, |file| {
+        file.write_all(bytes)?;
+        permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
+        file.sync_all()
+    })
+}
+
+/// A new file in `folder` that is removed when dropped, unless it is persisted. It is locked, which tells
+/// `sweep` that its writer is alive.
 pub fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
     fs::create_dir_all(folder)?;
-    // `File::create_new` gives ordinary permissions; tempfile's own would hide outputs from other users.
-    tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, |path| File::create_new(path))
+    loop {
+        // `File::create_new` gives ordinary permissions; tempfile's own would hide outputs from other users.
+        let file = tempfile::Builder::new()
+            .prefix(TEMPORARY_PREFIX)
+            .make_in(folder, |path| File::create_new(path))?;
+        // Where the file system has no locks, nothing is swept. Elsewhere a sweep may have come first.
+        if file.as_file().lock().is_err() || file.path().exists() {
+            return Ok(file);
+        }
+    }
+}
+
+/// Removes the unfinished files that killed runs left directly in `folder`.
+pub fn sweep(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(TEMPORARY_PREFIX.as_bytes())
+            && let Ok(file) = File::options().write(true).open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            // What cannot be removed now is tried again by the next run.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sweep_takes_abandoned_files_and_spares_live_ones() {
+        let folder = tempfile::tempdir().unwrap();
+        let live = temporary_in(folder.path()).unwrap();
+        let [abandoned, other] = [".relievo-tmp-a", "a"].map(|name| folder.path().join(name));
+        [&abandoned, &other].iter().for_each(|path| fs::write(path, "bytes").unwrap());
+        sweep(folder.path());
+        assert_eq!([live.path(), &abandoned, &other].map(Path::exists), [true, false, true]);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_durable_write_follows_a_link_keeps_the_mode_and_refuses_a_read_only_file() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+
+        let folder = tempfile::tempdir().unwrap();
+        let [file, link] = ["file", "link"].map(|name| folder.path().join(name));
+        let set_mode = |mode| fs::set_permissions(&file, fs::Permissions::from_mode(mode)).unwrap();
+        symlink("file", &link).unwrap();
+        write_durably(&link, b"first").unwrap();
+        set_mode(0o640);
+        write_durably(&link, b"second").unwrap();
+        assert!(link.is_symlink() && file.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
+        set_mode(0o444);
+        assert!(write_durably(&link, b"third").unwrap_err().message.contains("read-only"));
+        assert_eq!(fs::read(file).unwrap(), b"second");
+    }
 }

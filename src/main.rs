@@ -10,6 +10,7 @@ mod cli;
 mod diagnostic;
 mod export;
 mod lint;
+mod paths;
 mod pipeline;
 mod plane;
 mod prepare;

@@ -9,6 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::material::Source;
 use super::{MATERIAL_SUFFIX, OUTPUT_MARK, Project, naming};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::paths::is_dangling;
 
 /// Readable formats, in the order in which to take two files that differ in nothing else.
 const EXTENSIONS: [&str; 13] =
@@ -69,17 +70,28 @@ pub fn list(project: &Project) -> Result<Listing> {
             && (outputs.iter().any(is_entry) || entry.path().join(OUTPUT_MARK).exists())
     };
     let walk = WalkDir::new(assets).follow_links(true).min_depth(1).into_iter();
-    let mut listing = Listing::default();
-    for entry in
-        walk.filter_entry(|entry| !is_passed_over(&entry.file_name().to_string_lossy()) && !is_output(entry))
-    {
+    let (mut listing, mut hidden) = (Listing::default(), Vec::new());
+    for entry in walk.filter_entry(|entry| {
+        let is_skipped = is_passed_over(&entry.file_name().to_string_lossy());
+        let is_output = !is_skipped && is_output(entry);
+        hidden.extend(is_output.then(|| hidden_sources(assets, entry.path())).flatten());
+        !is_skipped && !is_output
+    }) {
         match entry {
             Ok(entry) if entry.file_type().is_file() => listing.add(assets, entry.into_path()),
+            // What a mount point looks like while its share is away.
+            Ok(entry) if entry.path_is_symlink() && is_empty(entry.path()) => {
+                listing.add_unreachable(assets, entry.path(), "is empty")
+            }
             Ok(_) => {}
             Err(error) => match (error.path(), error.io_error()) {
-                // A link to nothing: reading it will say so.
-                (Some(path), Some(cause)) if cause.kind() == NotFound && path.is_symlink() => {
-                    listing.add(assets, path.into())
+                (Some(path), Some(_)) if is_dangling(path) => {
+                    match &*path.file_name().unwrap_or_default().to_string_lossy() {
+                        name if is_passed_over(name) => {}
+                        // Reading it will fail its material by name.
+                        name if is_source(name) => listing.add(assets, path.into()),
+                        _ => listing.add_unreachable(assets, path, "is not there"),
+                    }
                 }
                 // A file that an editor has just renamed.
                 (_, Some(cause)) if cause.kind() == NotFound => {}
@@ -91,6 +103,7 @@ pub fn list(project: &Project) -> Result<Listing> {
             },
         }
     }
+    listing.unreadable.extend(hidden);
     for folder in listing.folders.values_mut() {
         folder.images.sort_by(|a, b| a.source.name.cmp(&b.source.name));
         folder.material_files.sort();
@@ -98,7 +111,45 @@ pub fn list(project: &Project) -> Result<Listing> {
     Ok(listing)
 }
 
+fn is_empty(folder: &Path) -> bool {
+    std::fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none())
+}
+
+/// Whether a file of this name is an image that can be read, or a material file.
+fn is_source(name: &str) -> bool {
+    let lower = name.to_ascii_lowercase();
+    lower.ends_with(MATERIAL_SUFFIX)
+        || lower.rsplit_once('.').is_some_and(|(_, end)| EXTENSIONS.contains(&end))
+}
+
+/// The images and material files in `folder`, down to `depth`.
+pub fn sources_in(folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> {
+    let name = |entry: &DirEntry| entry.file_name().to_string_lossy().into_owned();
+    let walk = WalkDir::new(folder).min_depth(1).max_depth(depth).sort_by_file_name().into_iter();
+    let entries = walk.filter_entry(move |entry| !is_passed_over(&name(entry))).flatten();
+    entries.filter(move |entry| is_source(&name(entry))).map(DirEntry::into_path)
+}
+
+/// A bake's state hides its folder from the search, which must not make sources there count as deleted.
+fn hidden_sources(assets: &Path, folder: &Path) -> Option<(String, Diagnostic)> {
+    let is_baked = |file: &PathBuf| file.extension().is_some_and(|extension| extension == "dds");
+    let mut files = folder.join(OUTPUT_MARK).is_dir().then(|| sources_in(folder, usize::MAX))?;
+    let source = relative(folder, &files.find(|file| !is_baked(file))?);
+    let error =
+        Diagnostic::new(format!("a bake was made into this folder, which hides sources such as {source}"))
+            .with_help(format!("delete the bake's {OUTPUT_MARK} folder, manifest.json and outputs from it"));
+    Some((relative(assets, folder), error.in_file(folder)))
+}
+
 impl Listing {
+    /// Sources that cannot be reached were not deleted, so whatever was made from them stays.
+    fn add_unreachable(&mut self, assets: &Path, link: &Path, fault: &str) {
+        let target = link.read_link().unwrap_or_default();
+        let error = Diagnostic::new(format!("this link leads to {}, which {fault}", target.display()))
+            .with_help("mount the drive; or delete the link, if its materials are gone for good");
+        self.unreadable.push((relative(assets, link), error.in_file(link)));
+    }
+
     fn add(&mut self, assets: &Path, path: PathBuf) {
         let name = relative(assets, &path);
         let (folder, file) = name.rsplit_once('/').unwrap_or(("", &name));

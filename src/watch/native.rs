@@ -1,7 +1,6 @@
 //! Watching with the operating system's events.
 
 use std::collections::BTreeSet;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::Instant;
@@ -11,6 +10,7 @@ use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, Recurs
 
 use super::batch::Batch;
 use super::{Notice, Targets};
+use crate::paths::{is_dangling, resolve};
 
 pub enum Signal {
     Event(notify::Result<Event>),
@@ -151,29 +151,6 @@ fn places(targets: &Targets) -> Vec<Place> {
         places.push(Place { real: resolve(&given), given, is_tree });
     }
     places
-}
-
-/// A link that leads back to itself is not: it fails with another error.
-fn is_dangling(path: &Path) -> bool {
-    path.is_symlink() && path.metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)
-}
-
-/// The canonical form of a path whose last parts need not exist.
-fn resolve(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
-    if let Some(link) = absolute.ancestors().find(|ancestor| is_dangling(ancestor))
-        && let (Ok(target), Ok(below)) = (link.read_link(), absolute.strip_prefix(link))
-    {
-        return resolve(
-            &link.with_file_name(target).components().chain(below.components()).collect::<PathBuf>(),
-        );
-    }
-    let through = |ancestor: &Path| {
-        let mut real = dunce::canonicalize(ancestor).ok()?;
-        real.extend(absolute.strip_prefix(ancestor).ok()?);
-        Some(real)
-    };
-    absolute.ancestors().find_map(through).unwrap_or_else(|| absolute.clone())
 }
 
 /// A folder that has just gone is no failure: the folder above it reports that.

@@ -166,7 +166,7 @@ fn a_linked_folder_is_watched_again_when_it_comes_back() {
     std::os::unix::fs::symlink("circle", sandbox.path("assets/circle")).unwrap();
     let session = Session::baking(&sandbox);
     fs::remove_dir_all(sandbox.path("drive")).unwrap();
-    session.story_through("removed linked/moss");
+    session.story_through("failed linked");
     for version in [1, 2] {
         save_bumps(&sandbox, "drive/library/moss_height.png", version);
         session.story_through("baked linked/moss");

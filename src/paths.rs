@@ -1,0 +1,57 @@
+//! Where a path really leads.
+
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+/// The canonical form of a path whose parts need not exist: `assets/new/..` is `assets`, and a link to
+/// nothing is the place that it names.
+pub fn resolve(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
+    if let Ok(real) = dunce::canonicalize(&absolute) {
+        return real;
+    }
+    let (Some(parent), Some(last)) = (absolute.parent(), absolute.components().next_back()) else {
+        return absolute;
+    };
+    let mut place = resolve(parent);
+    if last == Component::ParentDir {
+        place.pop();
+        return place;
+    }
+    place.push(last);
+    match place.read_link() {
+        Ok(target) if is_dangling(&place) => resolve(&place.with_file_name(target)),
+        _ => dunce::canonicalize(&place).unwrap_or(place),
+    }
+}
+
+/// Whether `path` is a link to nothing. One that leads back to itself is not: it fails with another error.
+pub fn is_dangling(path: &Path) -> bool {
+    path.is_symlink() && path.metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn parts_that_do_not_exist_are_resolved_too() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        std::fs::create_dir_all(root.join("a/b")).unwrap();
+        for (link, target) in [("deep", "a/b"), ("gone", "share/lib"), ("circle", "circle")] {
+            symlink(target, root.join(link)).unwrap();
+        }
+        for (given, real) in [
+            ("a/new/..", "a"),
+            ("new/../deep/x", "a/b/x"),
+            ("deep/new/../..", "a"),
+            ("gone/x", "share/lib/x"),
+            ("circle/x", "circle/x"),
+        ] {
+            assert_eq!(resolve(&root.join(given)), root.join(real), "{given}");
+        }
+    }
+}
