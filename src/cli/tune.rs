@@ -114,17 +114,13 @@ fn describe(global: &Global, goal: &Goal, tuning: &Tuning) {
         "{name} at height_ratio {}, up to {max_angle}°, with a miss rate of at most {max_miss}\n",
         figure(*height_ratio)
     ));
-    global.say(format!("  {:<34}{:>10}{:>9}{:>14}", "setting", "miss rate", "fetches", "GPU ms/Mpx"));
+    global.say(format!("  {:<34}{:>10}{:>9}", "setting", "miss rate", "fetches"));
     for trial in &tuning.trials {
         let chosen = tuning.answer.as_ref().is_some_and(|answer| answer.trial.setting == trial.setting);
-        let time = trial.gpu_ms_per_megapixel.map_or("no timer".into(), figure);
         let (mark, verdict) =
             (if chosen { '>' } else { ' ' }, if trial.meets_budget { "  meets it" } else { "" });
         let setting = trial.setting.to_string();
-        global.say(format!(
-            "{mark} {setting:<34}{:>10.4}{:>9.1}{time:>14}{verdict}",
-            trial.miss_rate, trial.fetches
-        ));
+        global.say(format!("{mark} {setting:<34}{:>10.4}{:>9.1}{verdict}", trial.miss_rate, trial.fetches));
     }
 
     global.say("\nDepth lost by design, which no step count cures:");

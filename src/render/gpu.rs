@@ -90,7 +90,7 @@ impl Gpu {
         let adapter = choose(wanted)?;
         let info = AdapterInfo::of(&adapter);
         let (label, avoids_uniforms) = (info.label(), !info.hardware);
-        let useful = wgpu::Features::TEXTURE_FORMAT_16BIT_NORM | wgpu::Features::TIMESTAMP_QUERY;
+        let useful = wgpu::Features::TEXTURE_FORMAT_16BIT_NORM;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & useful,
             required_limits: adapter.limits(),

@@ -86,6 +86,12 @@ impl Lens {
         (self.origin + sideways(centred * Vec2::from(self.pitch)), direction.normalize())
     }
 
+    /// From the eye, along the ray that reaches `position`.
+    pub fn distance(&self, position: Vec3) -> f32 {
+        let p = position - self.origin;
+        if self.spread > 0.0 { p.length() } else { p.dot(self.forward) + self.setback }
+    }
+
     /// The inverse of `ray`.
     pub fn pixel(&self, position: Vec3) -> Vec2 {
         let p = position - self.origin;

@@ -22,7 +22,6 @@ mod swim;
 mod targets;
 #[cfg(test)]
 mod tests;
-mod timing;
 mod uniforms;
 mod warm_up;
 
@@ -118,12 +117,7 @@ impl Renderer {
             let case = Shot::load(&self.resources, inputs, scene, Side::Case)?;
             Ok([
                 case,
-                Shot::load(
-                    &self.resources,
-                    inputs,
-                    &reference::reference_scene(inputs, scene)?,
-                    Side::Reference,
-                )?,
+                Shot::load(&self.resources, inputs, &reference::reference_scene(scene)?, Side::Reference)?,
             ])
         };
         let shots = load(scene)?;
@@ -204,10 +198,10 @@ impl Renderer {
         size: [u32; 2],
     ) -> Result<[Arc<Canvas>; 2]> {
         let canvas = self.resources.canvas(size)?;
-        case.draw(&self.resources, encoder, &canvas, None)?;
+        case.draw(&self.resources, encoder, &canvas)?;
         let exact = self.resources.references.get_or_make(&reference.identity, || {
             let exact = Canvas::new(&self.resources.gpu, size, CANVAS_FORMATS);
-            reference.draw(&self.resources, encoder, &exact, None).map(|()| exact)
+            reference.draw(&self.resources, encoder, &exact).map(|()| exact)
         })?;
         Ok([canvas, exact])
     }

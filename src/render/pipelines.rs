@@ -24,7 +24,6 @@ pub struct Features {
     pub project_maps: bool,
     pub project_detail: bool,
     pub shifted_mips: bool,
-    pub hardware_filter: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,10 +72,8 @@ impl Pipelines {
         let uniform = buffer(BufferBindingType::Uniform);
         let [input, output] = [true, false].map(|read_only| buffer(BufferBindingType::Storage { read_only }));
         let parameters = if gpu.avoids_uniforms { input } else { uniform };
-        let [filtered, floats] =
-            [true, false].map(|filterable| texture(TextureSampleType::Float { filterable }));
+        let floats = texture(TextureSampleType::Float { filterable: false });
         let words = texture(TextureSampleType::Uint);
-        let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
 
         let layout = |visibility, types: &[BindingType]| {
             let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
@@ -84,7 +81,7 @@ impl Pipelines {
             gpu.device
                 .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
         };
-        let surface = [&[parameters, input, input, sampler, filtered][..], &[floats; Slot::COUNT]].concat();
+        let surface = [&[parameters, input, input][..], &[floats; Slot::COUNT]].concat();
         let measure = [parameters, output, output, output, floats, floats, words, floats, floats, words];
         Self {
             stage_layout: layout(wgpu::ShaderStages::VERTEX_FRAGMENT, &[parameters, floats, words]),
@@ -128,7 +125,6 @@ impl Pipelines {
             ("PROJECT_MAPS", features.project_maps),
             ("PROJECT_DETAIL", features.project_detail),
             ("SHIFTED_MIPS", features.shifted_mips),
-            ("HARDWARE_FILTER", features.hardware_filter),
         ]
         .map(|(name, on)| (name, f64::from(u8::from(on))));
         let options = || wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };

@@ -97,9 +97,6 @@ impl<'a> Plan<'a> {
     /// These are no errors, since a sweep over techniques shares its keys.
     fn note_idle_keys(&mut self) {
         let surface = self.part.surface;
-        if self.blueprint.displaced && surface.fade.is_some() {
-            self.notes.push("`fade` does not move the vertices of displace".into());
-        }
         if !self.profile.mips && surface.mip_choice != MipChoice::Unshifted {
             self.notes
                 .push("the height is read at level 0, so `mip_choice` needs `mips = true` to move it".into());
@@ -240,7 +237,6 @@ impl<'a> Plan<'a> {
             project_maps: projected == Some(Projected::All),
             project_detail: projected.is_some() && surface.detail.is_some(),
             shifted_mips: surface.mip_choice == MipChoice::Shifted && !self.is_exact(),
-            hardware_filter: false,
         };
         let pass = if self.alpha == Alpha::Translucent { Pass::Translucent } else { Pass::Opaque };
         PipelineKey { pass, trace: self.profile.trace, features, cull: surface.cull }

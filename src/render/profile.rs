@@ -1,6 +1,6 @@
 //! The table of techniques and engines, and what a surface's keys make of a row.
 
-use crate::scenario::scene::{Alpha, Caster, Guard, Surface, Technique, TranslucentPolicy};
+use crate::scenario::scene::{Alpha, Caster, Guard, HeightRatio, Surface, Technique, TranslucentPolicy};
 
 /// The shaders under `shaders/techniques`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -124,7 +124,7 @@ impl Profile {
             && row.trace != Trace::Flat;
         Self {
             trace: if falls_back { Trace::Offset } else { row.trace },
-            height_ratio: surface.height_ratio.or(row.height_ratio),
+            height_ratio: surface.height_ratio.map_or(row.height_ratio, HeightRatio::fixed),
             reference_plane: surface.reference_plane.unwrap_or(row.reference_plane),
             min_steps: surface.min_steps.unwrap_or(row.min_steps.min(max_steps)),
             max_steps,

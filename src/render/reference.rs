@@ -4,26 +4,25 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::Inputs;
 use super::profile::Profile;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scenario::Scene;
 use crate::scenario::scene::{
-    Detail, Mesh, NormalBlend, Object, Part, Projected, Reference, ReferenceRay, Shadow, Shape, Surface,
-    Technique, TranslucentPolicy, View,
+    Detail, HeightRatio, Mesh, NormalBlend, Object, Projected, Reference, ReferenceRay, Shadow, Shape,
+    Surface, Technique, TranslucentPolicy, View,
 };
 
 /// World units. Only other objects' shadows come from the reference's shadow map, so this can be small.
 const SHADOW_BIAS: f64 = 0.004;
 
-pub fn reference_scene(inputs: &Inputs<'_>, case: &Scene) -> Result<Scene> {
+pub fn reference_scene(case: &Scene) -> Result<Scene> {
     let overrides = &case.reference;
     let mut parts = case.parts().enumerate().map(|(index, part)| {
         let main = if index == 0 { overrides.clone() } else { Reference::default() };
         Object {
             material: part.material.map(String::from),
             mesh: undivided(part.mesh),
-            surface: faultless(inputs, part, &Reference { ray: overrides.ray, ..main }),
+            surface: faultless(part.surface, &Reference { ray: overrides.ray, ..main }),
         }
     });
     let main = parts.next().unwrap_or_default();
@@ -50,21 +49,13 @@ fn undivided(mesh: &Mesh) -> Mesh {
 }
 
 /// Lists what is kept, so that a new key is a fault, and ignored, unless it is added here.
-fn faultless(
-    inputs: &Inputs<'_>,
-    Part { material, surface, .. }: Part<'_>,
-    overrides: &Reference,
-) -> Surface {
+fn faultless(surface: &Surface, overrides: &Reference) -> Surface {
     let profile = Profile::of(surface);
-    let record = material.and_then(|name| inputs.manifest.materials.get(name));
     let projected = surface.triplanar.as_ref().is_some_and(|triplanar| triplanar.maps == Projected::All);
     let own_ray = overrides.ray == ReferenceRay::Technique;
     Surface {
         technique: if projected { Technique::Flat } else { Technique::Exact },
-        height_ratio: overrides
-            .height_ratio
-            .or(profile.height_ratio)
-            .or(record.map(|record| record.height_ratio)),
+        height_ratio: overrides.height_ratio.or(profile.height_ratio.map(HeightRatio::Fixed)),
         reference_plane: overrides.reference_plane.or(Some(profile.reference_plane)),
         guard: own_ray.then_some(profile.guard),
         max_offset: if own_ray { surface.max_offset } else { 0.0 },

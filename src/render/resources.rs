@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::cache::Cache;
-use super::geometry::{Displacer, Field, Geometry, WorldShift};
+use super::geometry::{Displacer, Field, Geometry, VertexFade, WorldShift};
 use super::gpu::Gpu;
 use super::maps::{Maps, Recipe, Slot};
 use super::parameters::{LoadedMaps, floats};
@@ -20,7 +20,6 @@ pub struct Resources {
     pub gpu: Gpu,
     pub pipelines: Pipelines,
     pub maps: Maps,
-    pub sampler: wgpu::Sampler,
     /// Finished references, by the hash of all that they show. Neighbouring cases often share one.
     pub references: Cache<blake3::Hash, Canvas>,
     geometries: Cache<String, Geometry>,
@@ -31,19 +30,9 @@ pub struct Resources {
 
 impl Resources {
     pub fn new(gpu: Gpu) -> Self {
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            address_mode_u: wgpu::AddressMode::Repeat,
-            address_mode_v: wgpu::AddressMode::Repeat,
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            mipmap_filter: wgpu::MipmapFilterMode::Linear,
-            // Never anisotropic: lavapipe 22.3 then takes more than ten minutes over a grazing frame.
-            ..Default::default()
-        });
         Self {
             pipelines: Pipelines::new(&gpu),
             maps: Maps::new(&gpu),
-            sampler,
             references: Cache::new(128 * MEGABYTE, 8),
             geometries: Cache::new(256 * MEGABYTE, 128),
             canvases: Cache::new(128 * MEGABYTE, 4),
@@ -74,22 +63,33 @@ impl Resources {
     }
 
     /// The mesh, and a key that changes whenever it does.
-    pub fn geometry(&self, plan: &Plan<'_>, maps: &LoadedMaps) -> Result<(Arc<Geometry>, String)> {
+    pub fn geometry(
+        &self,
+        plan: &Plan<'_>,
+        maps: &LoadedMaps,
+        fade: Option<VertexFade>,
+    ) -> Result<(Arc<Geometry>, String)> {
         let mut key = plan.blueprint.key();
         if plan.blueprint.displaced {
             let recipes = plan.maps.get(&Slot::Height).into_iter().chain(plan.world_offset.iter().flatten());
             let recipes: Vec<_> = recipes.map(Recipe::key).collect();
-            key += &format!("{:?}", (plan.part.surface, plan.relief_depth(1.0), plan.wrap, recipes));
+            key += &format!("{:?}", (plan.part.surface, plan.relief_depth(1.0), plan.wrap, recipes, fade));
         }
         let geometry = self.geometries.get_or_make(&key, || {
             let triangles = plan.blueprint.build()?;
-            let displacer = self.displacer(plan, maps, triangles.tile_width)?;
+            let displacer = self.displacer(plan, maps, triangles.tile_width, fade)?;
             Ok(Geometry::new(&self.gpu, triangles, displacer))
         })?;
         Ok((geometry, key))
     }
 
-    fn displacer(&self, plan: &Plan<'_>, maps: &LoadedMaps, tile_width: f32) -> Result<Option<Displacer>> {
+    fn displacer(
+        &self,
+        plan: &Plan<'_>,
+        maps: &LoadedMaps,
+        tile_width: f32,
+        fade: Option<VertexFade>,
+    ) -> Result<Option<Displacer>> {
         let Some(height) = maps.get(&Slot::Height).filter(|_| plan.blueprint.displaced) else {
             return Ok(None);
         };
@@ -119,6 +119,7 @@ impl Resources {
         let (magnitude, intensity) = (plan.magnitude(tile_width), surface.intensity as f32);
         let bias = keys.bias.map_or(-magnitude * plan.profile.reference_plane as f32, |bias| bias as f32);
         Ok(Some(Displacer {
+            fade,
             height: Field {
                 texels: height.finest(),
                 tiling: tiling.into(),

@@ -6,7 +6,7 @@ use bytemuck::bytes_of;
 use wgpu::BindingResource;
 
 use super::Inputs;
-use super::geometry::{Bounds, Geometry};
+use super::geometry::{Bounds, Geometry, VertexFade};
 use super::maps::Slot;
 use super::parameters::{LoadedMaps, linear};
 use super::pipelines::{Pass, PipelineKey};
@@ -38,22 +38,23 @@ pub struct Shot {
     background: [f32; 4],
 }
 
-/// Times the picture's pass, with the height read by a hardware sampler.
-#[derive(Clone)]
-pub struct Timing<'a> {
-    pub height: &'a wgpu::TextureView,
-    pub timestamps: wgpu::RenderPassTimestampWrites<'a>,
-}
-
 impl Shot {
     pub fn load(resources: &Resources, inputs: &Inputs<'_>, scene: &Scene, side: Side) -> Result<Self> {
         let plans = Plan::all(inputs, scene, side)?;
         let shadow = scene.shadow.as_ref().filter(|_| needs_shadow_map(scene, &plans));
         let (mut draws, mut notes, mut identity) = (Vec::new(), Vec::new(), blake3::Hasher::new());
+        let framed = scene.mesh.shape != Shape::Plane || scene.mesh.file.is_some();
         for (id, plan) in (1..).zip(&plans) {
             let maps = resources.load_maps(plan)?;
-            let (geometry, geometry_key) = resources.geometry(plan, &maps)?;
-            notes.extend(plan.notes.iter().cloned().chain(coarseness_notes(plan, &maps)));
+            let fade = plan.part.surface.fade.as_ref().filter(|_| plan.blueprint.displaced).map(|fade| {
+                let subject = plans[0].blueprint.build()?.bounds();
+                let camera = Lens::camera(&scene.camera, scene.size, subject, framed, subject);
+                Result::Ok(VertexFade { camera, start: fade.start as f32, range: fade.range as f32 })
+            });
+            let (geometry, geometry_key) = resources.geometry(plan, &maps, fade.transpose()?)?;
+            notes.extend(
+                plan.notes.iter().chain(&geometry.notes).cloned().chain(coarseness_notes(plan, &maps)),
+            );
             let draw = Draw {
                 parameters: plan.parameters(id, &maps, geometry.tile_width),
                 paint: plan.paint_key(scene, shadow.is_some()),
@@ -75,7 +76,6 @@ impl Shot {
             let reach = draw.parameters.depth * draw.parameters.pdo.max(1.0) + 1e-3;
             [draw.geometry.bounds.min - reach, draw.geometry.bounds.max + reach]
         }));
-        let framed = scene.mesh.shape != Shape::Plane || scene.mesh.file.is_some();
         let lens = Lens::camera(&scene.camera, scene.size, draws[0].geometry.rest_bounds, framed, bounds);
         let sun_keys = scene.shadow.clone().unwrap_or_default();
         let stage = Stage {
@@ -96,11 +96,8 @@ impl Shot {
         resources: &Resources,
         encoder: &mut wgpu::CommandEncoder,
         canvas: &Canvas,
-        timing: Option<Timing<'_>>,
     ) -> Result<()> {
-        let timed_height = timing.as_ref().map_or(&resources.maps.white, |timing| timing.height);
-        let mut bound: Vec<_> =
-            self.draws.iter().map(|draw| (draw, bind_surface(resources, draw, timed_height))).collect();
+        let mut bound: Vec<_> = self.draws.iter().map(|draw| (draw, bind_surface(resources, draw))).collect();
         // Opaque objects first; translucent ones of the same order from far to near.
         let sort_key = |draw: &Draw| {
             let translucent = draw.paint.pass == Pass::Translucent;
@@ -125,16 +122,11 @@ impl Shot {
         if let Some(side) = self.shadow_side {
             let target = resources.shadow_map(side)?;
             let from_sun = Stage { lens: self.stage.sun, ..self.stage };
-            record(target.begin(encoder, [[0.0; 4]], None), from_sun, &shadow, |draw| draw.caster);
+            record(target.begin(encoder, [[0.0; 4]]), from_sun, &shadow, |draw| draw.caster);
             shadow = target;
         }
         let clears = [self.background, [UNCOVERED; 4], [0.0; 4]];
-        record(
-            canvas.begin(encoder, clears, timing.map(|timing| timing.timestamps)),
-            self.stage,
-            &shadow,
-            |draw| draw.paint,
-        );
+        record(canvas.begin(encoder, clears), self.stage, &shadow, |draw| draw.paint);
         Ok(())
     }
 }
@@ -158,7 +150,7 @@ fn bind_stage(resources: &Resources, stage: Stage, shadow: &ShadowMap) -> wgpu::
     resources.gpu.bind(&resources.pipelines.stage_layout, [uniform.as_entire_binding(), depth, owner])
 }
 
-fn bind_surface(resources: &Resources, draw: &Draw, timed_height: &wgpu::TextureView) -> wgpu::BindGroup {
+fn bind_surface(resources: &Resources, draw: &Draw) -> wgpu::BindGroup {
     let uniform = resources.gpu.parameters(&draw.parameters);
     let mut views = [&resources.maps.white; Slot::COUNT];
     for (&slot, map) in &draw.maps {
@@ -166,7 +158,6 @@ fn bind_surface(resources: &Resources, draw: &Draw, timed_height: &wgpu::Texture
     }
     let buffers =
         [&uniform, &draw.geometry.vertices, &draw.geometry.indices].map(wgpu::Buffer::as_entire_binding);
-    let timed = [BindingResource::Sampler(&resources.sampler), BindingResource::TextureView(timed_height)];
-    let all = buffers.into_iter().chain(timed).chain(views.map(BindingResource::TextureView));
+    let all = buffers.into_iter().chain(views.map(BindingResource::TextureView));
     resources.gpu.bind(&resources.pipelines.surface_layout, all)
 }

@@ -39,7 +39,6 @@ impl<const N: usize> Target<N> {
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
         clears: [[f32; 4]; N],
-        timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
     ) -> wgpu::RenderPass<'a> {
         let attachments: [_; N] = std::array::from_fn(|index| {
             let [r, g, b, a] = clears[index].map(f64::from);
@@ -61,7 +60,6 @@ impl<const N: usize> Target<N> {
                 depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), ..Default::default() }),
                 stencil_ops: None,
             }),
-            timestamp_writes,
             ..Default::default()
         })
     }

@@ -20,7 +20,7 @@ impl Renderer {
     pub fn warm_up<'a>(&self, inputs: &Inputs<'_>, scenes: impl IntoIterator<Item = &'a Scene>) {
         let (mut keys, mut recipes, mut texels) = (HashSet::new(), BTreeMap::new(), 0);
         for scene in scenes {
-            let Ok(reference) = reference_scene(inputs, scene) else { continue };
+            let Ok(reference) = reference_scene(scene) else { continue };
             for (scene, side) in [(scene, Side::Case), (&reference, Side::Reference)] {
                 let plans = Plan::all(inputs, scene, side).unwrap_or_default();
                 let shadow_map = needs_shadow_map(scene, &plans);

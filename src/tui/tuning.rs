@@ -3,7 +3,7 @@
 use super::action::Action;
 use crate::render;
 use crate::scenario::Scene;
-use crate::scenario::scene::Technique;
+use crate::scenario::scene::{HeightRatio, Technique};
 
 const DEGREES_A_STEP: f64 = 5.0;
 /// Roughly even in ratio, and all numbers that someone would type into an engine.
@@ -35,7 +35,7 @@ impl Tuning {
             Action::Camera(right, down) => orbit(&mut camera.azimuth, &mut camera.angle, right, down),
             Action::Light(right, down) => orbit(&mut light.azimuth, &mut light.angle, right, down),
             Action::Ratio(direction) => {
-                surface.height_ratio = Some(next(&RATIOS, now.height_ratio, direction))
+                surface.height_ratio = Some(HeightRatio::Fixed(next(&RATIOS, now.height_ratio, direction)))
             }
             Action::Steps(direction) => {
                 let share =
@@ -45,6 +45,8 @@ impl Tuning {
                 surface.min_steps = Some((most * share).round().clamp(1.0, most) as u32);
             }
             Action::Technique(direction) => {
+                // Techniques compare only at one depth, and each engine would bring its own.
+                surface.height_ratio.get_or_insert(HeightRatio::Material);
                 let count = Technique::ALL.len() as isize;
                 let start =
                     Technique::ALL.iter().position(|&known| known == surface.technique).unwrap_or(0) as isize;
@@ -90,8 +92,16 @@ mod tests {
 
     #[test]
     fn the_ratio_starts_from_the_materials() {
-        assert_eq!(after(&[Action::Ratio(1)]).surface.height_ratio, Some(0.04));
-        assert_eq!(after(&[Action::Ratio(-1)]).surface.height_ratio, Some(0.03));
+        assert_eq!(after(&[Action::Ratio(1)]).surface.height_ratio, Some(HeightRatio::Fixed(0.04)));
+        assert_eq!(after(&[Action::Ratio(-1)]).surface.height_ratio, Some(HeightRatio::Fixed(0.03)));
+    }
+
+    #[test]
+    fn every_technique_shows_the_materials_depth() {
+        for presses in 1..=Technique::ALL.len() {
+            let surface = after(&vec![Action::Technique(1); presses]).surface;
+            assert_eq!(render::effective(&surface, 0.035).height_ratio, 0.035, "{}", surface.technique);
+        }
     }
 
     #[test]

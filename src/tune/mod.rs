@@ -86,7 +86,6 @@ pub fn tune(renderer: &mut Renderer, inputs: &Inputs<'_>, goal: &Goal, shaders: 
     }
     trials
         .sort_by(|a, b| a.fetches.total_cmp(&b.fetches).then(a.setting.max_steps.cmp(&b.setting.max_steps)));
-    bench.time(goal, &mut trials)?;
 
     let answer = trials.iter().find(|trial| trial.meets_budget).map(|trial| Answer {
         trial: trial.clone(),

@@ -3,7 +3,7 @@
 use super::{Setting, Trial};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::render::{Frame, Inputs, Renderer, Wants};
-use crate::scenario::scene::{Camera, Guard, Reference, ReferenceRay, Surface, Technique};
+use crate::scenario::scene::{Camera, Guard, HeightRatio, Reference, ReferenceRay, Surface, Technique};
 use crate::scenario::{Metric, Scene};
 
 /// Each view's share of the largest angle, and its azimuth. Along the axes and between them, since patterns
@@ -53,7 +53,7 @@ impl Goal {
                 camera: Camera { angle, azimuth, target, orthographic: Some(1.0), ..Camera::default() },
                 surface: Surface {
                     technique: setting.technique,
-                    height_ratio: Some(self.height_ratio),
+                    height_ratio: Some(HeightRatio::Fixed(self.height_ratio)),
                     min_steps: Some(setting.min_steps),
                     max_steps: Some(setting.max_steps),
                     mips: Some(false),
@@ -162,17 +162,5 @@ impl Bench<'_> {
         };
         let (kept, whole) = (shift(&frames[..2]), shift(&frames[2..]));
         Ok(if whole > 0.0 { 1.0 - kept / whole } else { 0.0 })
-    }
-
-    /// Adds each trial's time in the first view.
-    pub fn time(&mut self, goal: &Goal, trials: &mut [Trial]) -> Result<()> {
-        let scenes: Vec<_> =
-            trials.iter().filter_map(|trial| goal.scenes(trial.setting).into_iter().next()).collect();
-        let times = self.renderer.time(self.inputs, &scenes)?;
-        for ((trial, scene), time) in trials.iter_mut().zip(&scenes).zip(times.into_iter().flatten()) {
-            let megapixels = f64::from(scene.size[0] * scene.size[1]) / 1e6;
-            trial.gpu_ms_per_megapixel = Some(1000.0 * time.as_secs_f64() / megapixels);
-        }
-        Ok(())
     }
 }

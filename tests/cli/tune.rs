@@ -33,7 +33,7 @@ fn the_answer_meets_the_budget_and_the_next_cheaper_setting_does_not() {
         (&"unreal-pom".into(), &trials[place]["max_steps"])
     );
     assert_eq!(cheaper["max_steps"], answer["max_steps"].as_u64().unwrap() - 1);
-    assert!(trials.iter().all(|trial| trial["gpu_ms_per_megapixel"].as_f64().unwrap() > 0.0));
+    assert!(trials.iter().all(|trial| trial.get("gpu_ms_per_megapixel") == Some(&Value::Null)));
 
     let mut scenario = String::from_utf8(sandbox.read("scenarios/tuned.toml")).unwrap();
     for key in ["min_steps", "max_steps"] {

@@ -5,6 +5,7 @@ use std::hash::Hash;
 
 use glam::{IVec3, Vec2, Vec3, Vec3Swizzles, vec2};
 
+use super::super::uniforms::Lens;
 use super::Triangles;
 use crate::plane::{Plane, Wrap};
 
@@ -40,7 +41,16 @@ pub struct WorldShift {
     pub origin: Option<Vec3>,
 }
 
+/// Flattens the mesh with distance from the camera, as `distance_fade` flattens a relief.
+#[derive(Clone, Copy, Debug)]
+pub struct VertexFade {
+    pub camera: Lens,
+    pub start: f32,
+    pub range: f32,
+}
+
 pub struct Displacer {
+    pub fade: Option<VertexFade>,
     pub height: Field,
     pub magnitude: f32,
     pub bias: f32,
@@ -83,7 +93,10 @@ impl Displacer {
             let world = shift.origin.unwrap_or(position).xz();
             shift.magnitude * Vec2::from(shift.channels.each_ref().map(|channel| channel.at(world)))
         });
-        self.magnitude * self.height.at(uv + shift) + self.bias
+        let kept = self.fade.map_or(1.0, |VertexFade { camera, start, range }| {
+            (1.0 - (camera.distance(position) - start) / range).clamp(0.0, 1.0)
+        });
+        kept * (self.magnitude * self.height.at(uv + shift) + self.bias)
     }
 }
 

@@ -6,7 +6,7 @@ mod shapes;
 
 use std::path::PathBuf;
 
-pub use displace::{Displacer, Field, WorldShift};
+pub use displace::{Displacer, Field, VertexFade, WorldShift};
 use glam::{EulerRot, Mat2, Quat, Vec2, Vec3};
 
 use super::cache::Weigh;
@@ -71,6 +71,14 @@ pub struct Triangles {
     pub indices: Vec<u32>,
     /// The world length that a unit of u typically covers. The relief's depth is in proportion to it.
     pub tile_width: f32,
+    /// What its file holds that is not drawn.
+    pub notes: Vec<String>,
+}
+
+impl Triangles {
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(self.vertices.iter().map(|vertex| vertex.position))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -105,20 +113,21 @@ pub struct Geometry {
     pub bounds: Bounds,
     /// The widest crack that displacement opened, in world units.
     pub gap: f32,
+    pub notes: Vec<String>,
 }
 
 impl Geometry {
     pub fn new(gpu: &Gpu, mut triangles: Triangles, displacer: Option<Displacer>) -> Self {
-        let bounds = |triangles: &Triangles| Bounds::around(triangles.vertices.iter().map(|v| v.position));
-        let rest_bounds = bounds(&triangles);
+        let rest_bounds = triangles.bounds();
         let gap = displacer.map_or(0.0, |displacer| displacer.apply(&mut triangles));
         Self {
             vertices: gpu.buffer_of(bytemuck::cast_slice(&triangles.vertices), wgpu::BufferUsages::STORAGE),
             indices: gpu.buffer_of(bytemuck::cast_slice(&triangles.indices), wgpu::BufferUsages::STORAGE),
             tile_width: triangles.tile_width,
             rest_bounds,
-            bounds: bounds(&triangles),
+            bounds: triangles.bounds(),
             gap,
+            notes: triangles.notes,
         }
     }
 

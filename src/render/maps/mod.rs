@@ -8,7 +8,6 @@ use std::sync::Arc;
 
 use recipe::Step;
 pub use recipe::{Misreading, Recipe, file_stamp};
-pub use upload::upload_mipped;
 
 use super::cache::{Cache, Weigh};
 use super::gpu::Gpu;
@@ -86,7 +85,7 @@ pub struct Maps {
 impl Maps {
     pub fn new(gpu: &Gpu) -> Self {
         let texel = Texture { format: TexelFormat::Rgba8, width: 1, height: 1, levels: vec![vec![255; 4]] };
-        Self { cache: Cache::new(BUDGET, 256), white: upload_mipped(gpu, &texel) }
+        Self { cache: Cache::new(BUDGET, 256), white: upload::upload_packed(gpu, &texel) }
     }
 
     pub fn clear(&self) {

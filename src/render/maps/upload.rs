@@ -57,17 +57,7 @@ pub fn upload_packed(gpu: &Gpu, texture: &Texture) -> wgpu::TextureView {
             _ if width >= height => [width - (width >> (level - 1)), height],
             _ => [width, height - (height >> (level - 1))],
         };
-        write_level(gpu, &view, texture, level, 0, origin);
-    }
-    view
-}
-
-/// An ordinary texture, for hardware samplers.
-pub fn upload_mipped(gpu: &Gpu, texture: &Texture) -> wgpu::TextureView {
-    let size = [texture.width as u32, texture.height as u32];
-    let view = gpu.texture(size, texture.levels.len() as u32, format(texture), wgpu::TextureUsages::COPY_DST);
-    for level in 0..texture.levels.len() {
-        write_level(gpu, &view, texture, level, level as u32, [0, 0]);
+        write_level(gpu, &view, texture, level, origin);
     }
     view
 }
@@ -90,19 +80,11 @@ fn format(texture: &Texture) -> TextureFormat {
     }
 }
 
-fn write_level(
-    gpu: &Gpu,
-    to: &wgpu::TextureView,
-    from: &Texture,
-    level: usize,
-    mip_level: u32,
-    [x, y]: [usize; 2],
-) {
+fn write_level(gpu: &Gpu, to: &wgpu::TextureView, from: &Texture, level: usize, [x, y]: [usize; 2]) {
     let (width, height) = from.level_size(level);
     let bytes = &from.levels[level];
     gpu.queue.write_texture(
         wgpu::TexelCopyTextureInfo {
-            mip_level,
             origin: wgpu::Origin3d { x: x as u32, y: y as u32, z: 0 },
             ..to.texture().as_image_copy()
         },

@@ -29,9 +29,6 @@ fn choose_height_level(footprint: Footprint) {
 // `offset` is in mesh UV, from the site.
 fn height_at(offset: vec2f) -> f32 {
     let uv = height_origin + offset * height_scale();
-    if HARDWARE_FILTER {
-        return textureSampleLevel(timed_height, timed_sampler, uv, height_level).r;
-    }
     return read(height_map, surface.height, uv, height_level).r;
 }
 

@@ -20,6 +20,16 @@ fn magnitude_and_bias_lift_the_mesh() {
 }
 
 #[test]
+fn vertices_fade_with_their_distance_from_the_camera() {
+    let lab = Lab::new([4, 4], |_| 1.0);
+    for (distance, kept) in [(3, 1.0), (9, 0.5), (12, 0.2), (20, 0.0)] {
+        let surface = "technique = 'displace', displacement = { magnitude = 0.1, bias = 0 }, fade = { start = 4, range = 10 }";
+        let found = lift(&lab, &format!("camera.distance = {distance}; surface = {{ {surface} }}"));
+        assert!((found - 0.1 * kept).abs() < 1e-5, "{distance}: {found}");
+    }
+}
+
+#[test]
 fn by_default_the_displaced_mesh_is_the_exact_surface() {
     let lab = Lab::new([64, 64], |uv| 0.5 + 0.4 * (uv.x * std::f32::consts::TAU).sin());
     for plane in [1.0, 0.5] {

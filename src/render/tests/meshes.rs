@@ -2,41 +2,9 @@
 
 use super::*;
 
-/// A glTF file of one quad, with its data in a second file.
-fn write_quad(lab: &Lab, corners: [[f32; 3]; 4], tangent: Option<[f32; 4]>, node: &str) {
-    let uvs = [[0.0_f32, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]];
-    let parts: [&[u8]; 5] = [
-        bytemuck::bytes_of(&corners),
-        bytemuck::bytes_of(&[[0.0_f32, 1.0, 0.0]; 4]),
-        bytemuck::bytes_of(&uvs),
-        bytemuck::bytes_of(&[tangent.unwrap_or_default(); 4]).to_vec().leak(),
-        bytemuck::bytes_of(&[0_u16, 2, 1, 1, 2, 3]),
-    ];
-    lab.write("assets/quad.bin", parts.concat());
-    let accessor = |offset, kind| {
-        format!(r#"{{"bufferView":0,"byteOffset":{offset},"componentType":5126,"count":4,"type":"{kind}""#)
-    };
-    lab.write(
-        "assets/quad.gltf",
-        format!(
-            r#"{{"asset":{{"version":"2.0"}},"scenes":[{{"nodes":[0]}}],"nodes":[{{"mesh":0{node}}}],
-            "meshes":[{{"primitives":[{{"indices":4,"attributes":{{"POSITION":0,"NORMAL":1,"TEXCOORD_0":2{}}}}}]}}],
-            "buffers":[{{"uri":"quad.bin","byteLength":204}}],"bufferViews":[{{"buffer":0,"byteLength":204}}],
-            "accessors":[{},"min":[-9,-9,-9],"max":[9,9,9]}},{}}},{}}},{}}},
-            {{"bufferView":0,"byteOffset":192,"componentType":5123,"count":6,"type":"SCALAR"}}]}}"#,
-            if tangent.is_some() { r#","TANGENT":3"# } else { "" },
-            accessor(0, "VEC3"),
-            accessor(48, "VEC3"),
-            accessor(96, "VEC2"),
-            accessor(128, "VEC4"),
-        ),
-    );
-}
-
-const SQUARE: [[f32; 3]; 4] = [[-0.5, 0.0, -0.5], [0.5, 0.0, -0.5], [-0.5, 0.0, 0.5], [0.5, 0.0, 0.5]];
 /// Looks along +X and +Z alike, so that the true shift is 0.05 / √2 along each.
-const DIAGONAL: &str = "camera.angle = 45; camera.azimuth = 45";
-const EACH: f32 = 0.035_355;
+pub const DIAGONAL: &str = "camera.angle = 45; camera.azimuth = 45";
+pub const EACH: f32 = 0.035_355;
 
 #[test]
 fn a_mirrored_half_shifts_the_same_way_in_the_world() {
@@ -97,42 +65,6 @@ fn a_material_that_clamps_gets_one_tile() {
     let shifts = lab.render(&format!("{TOP}; camera.orthographic = 2")).shifts();
     assert_eq!(shifts.len(), 16 * 16);
     assert!(shifts[0].0.abs_diff_eq(Vec2::splat(0.5 / 16.0), 1e-5), "{}", shifts[0].0);
-}
-
-#[test]
-fn a_gltf_mesh_gives_the_same_hits_with_and_without_tangents() {
-    for tangent in [None, Some([1.0, 0.0, 0.0, 1.0])] {
-        for (node, u) in [("", EACH), (r#","scale":[-1,1,1]"#, -EACH)] {
-            let lab = Lab::probe();
-            write_quad(&lab, SQUARE, tangent, node);
-            for technique in ["pom", "unreal-pom"] {
-                let keys = format!("{DIAGONAL}; mesh.file = 'quad.gltf'; surface.technique = '{technique}'");
-                lab.render(&keys).assert_shift(u, EACH);
-            }
-        }
-    }
-}
-
-#[test]
-fn a_damaged_gltf_file_is_an_error_that_names_it() {
-    let lab = Lab::probe();
-    write_quad(&lab, SQUARE, None, "");
-    let sound = std::fs::read_to_string(lab.path("assets/quad.gltf")).unwrap();
-    for (from, to, cause) in [
-        ("{\"asset", "asset", "cannot read"),
-        ("quad.bin", "gone.bin", "cannot read"),
-        ("\"mesh\":0", "\"mesh\":0,\"children\":[0]", "cycle"),
-        ("\"indices\":4", "\"indices\":4,\"mode\":1", "not triangles"),
-        ("\"indices\":4", "\"indices\":2", "wrong type"),
-        ("\"POSITION\":0", "\"POSITION\":9", "cannot read"),
-        (",\"TEXCOORD_0\":2", "", "no UVs"),
-        ("\"count\":6", "\"count\":600", "cut short"),
-        ("\"count\":4", "\"count\":3", "cut short"),
-    ] {
-        lab.write("assets/quad.gltf", sound.replace(from, to));
-        let error = lab.try_render("mesh.file = 'quad.gltf'", false).unwrap_err().to_string();
-        assert!(error.contains("quad.gltf") && error.contains(cause), "{to}: {error}");
-    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 mod displacement;
 mod exact;
+mod gltf;
 mod meshes;
 mod sampling;
 mod shading;

@@ -110,13 +110,8 @@ fn projected_maps_move_with_the_uvs() {
 
 #[test]
 fn a_key_that_the_technique_cannot_follow_is_noted() {
-    for (keys, note) in [
-        ("technique = 'displace', fade = { start = 0, range = 1 }", "`fade`"),
-        ("technique = 'bevy-relief', mip_choice = 'fixed'", "`mip_choice`"),
-    ] {
-        let notes = Lab::probe().render(&format!("mesh.size = 0.2; surface = {{ {keys} }}")).notes;
-        assert!(notes.iter().any(|found| found.contains(note)), "{notes:?}");
-    }
+    let notes = Lab::probe().render("surface = { technique = 'bevy-relief', mip_choice = 'fixed' }").notes;
+    assert!(notes.iter().any(|found| found.contains("`mip_choice`")), "{notes:?}");
 }
 
 #[test]

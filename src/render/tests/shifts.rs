@@ -136,6 +136,19 @@ fn intensity_fade_and_budget_scale_the_march_down() {
 }
 
 #[test]
+fn an_engine_keeps_its_default_depth_unless_told_to_follow_the_material() {
+    let lab = Lab::probe();
+    lab.write("assets/m.material.toml", "height_ratio = 0.15");
+    lab.render("camera.angle = 45; surface.technique = 'unreal-pom'").assert_shift(0.05, 0.0);
+    let following =
+        lab.render("camera.angle = 45; surface = { technique = 'unreal-pom', height_ratio = 'material' }");
+    following.assert_shift(0.15, 0.0);
+    following.assert_metric(Metric::UvError, 0.0, 1e-3);
+    lab.render("camera.angle = 45; surface.technique = 'unreal-pom'; reference.height_ratio = 'material'")
+        .assert_metric(Metric::UvError, 0.1 * 64.0 / 2.0, 1e-2);
+}
+
+#[test]
 fn the_reference_plane_is_the_height_that_stays_put() {
     let white = Lab::new([8, 8], |_| 1.0);
     for technique in ["pom", "relief", "unity-hdrp", "exact"] {

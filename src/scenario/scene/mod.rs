@@ -18,7 +18,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use shading::{Detail, DetailAlbedo, Layer, NormalBlend, Projected, Triplanar};
 pub use stage::{Camera, Caster, Light, Reference, ReferenceRay, Shadow, View};
-pub use surface::Surface;
+pub use surface::{HeightRatio, Surface};
 
 use super::Metric;
 

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::HeightRatio;
 use super::Mesh;
 use crate::plane::Wrap;
 
@@ -91,8 +92,7 @@ pub enum Caster {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Reference {
-    #[schemars(range(min = 0.0, max = 10.0))]
-    pub height_ratio: Option<f64>,
+    pub height_ratio: Option<HeightRatio>,
     #[schemars(range(min = 0.0, max = 1.0))]
     pub reference_plane: Option<f64>,
     /// Left out: the material's own.

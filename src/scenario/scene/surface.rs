@@ -17,8 +17,7 @@ use crate::texture::HeightFormat;
 pub struct Surface {
     pub technique: Technique,
     /// The relief's depth in tile widths. Left out: an engine's default, or else the material's.
-    #[schemars(range(min = 0.0, max = 10.0))]
-    pub height_ratio: Option<f64>,
+    pub height_ratio: Option<HeightRatio>,
     /// The height that lies on the mesh.
     #[schemars(range(min = 0.0, max = 1.0))]
     pub reference_plane: Option<f64>,
@@ -178,6 +177,26 @@ impl Surface {
         let detail = self.detail.iter().flat_map(|d| [&d.normal, &d.albedo, &d.mask]).flatten();
         let world = self.displacement.world_offset.iter().map(|offset| &offset.map);
         detail.chain(world).chain(self.uv_displacement.iter().map(|uv| &uv.map)).map(String::as_str)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", expecting = "a number, or \"material\"")]
+pub enum HeightRatio {
+    /// The material's own, whatever the technique.
+    Material,
+    /// The relief's depth in tile widths.
+    #[serde(untagged)]
+    Fixed(#[schemars(range(min = 0.0, max = 10.0))] f64),
+}
+
+impl HeightRatio {
+    /// `None`: the material's.
+    pub fn fixed(self) -> Option<f64> {
+        match self {
+            Self::Material => None,
+            Self::Fixed(ratio) => Some(ratio),
+        }
     }
 }
 

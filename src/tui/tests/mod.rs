@@ -52,7 +52,10 @@ fn tuning() {
     assert_snapshot!("tuning", fixture.type_in("tt.[w").press(KeyCode::Down).frame(SMALL));
     fixture.press(KeyCode::Enter).frame(SMALL);
     let [Request::SaveScenario(scene)] = &fixture.asked[..] else { panic!("{:?}", fixture.asked) };
-    assert_eq!((scene.camera.angle, scene.light.angle, scene.surface.height_ratio), (80.0, 40.0, Some(0.06)));
+    assert_eq!(
+        (scene.camera.angle, scene.light.angle, scene.surface.height_ratio),
+        (80.0, 40.0, Some(crate::scenario::scene::HeightRatio::Fixed(0.06)))
+    );
 }
 
 #[test]
