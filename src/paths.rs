@@ -25,6 +25,14 @@ pub fn resolve(path: &Path) -> PathBuf {
     }
 }
 
+/// `~` at the start of a path is the home folder, as in a shell.
+pub fn expand_home(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(below), Some(home)) => home.join(below),
+        _ => path.into(),
+    }
+}
+
 /// Whether `path` is a link to nothing. One that leads back to itself is not: it fails with another error.
 pub fn is_dangling(path: &Path) -> bool {
     path.is_symlink() && path.metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)

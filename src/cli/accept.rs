@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Global, Verdict, streams};
 use crate::diagnostic::Result;
-use crate::pipeline::test::accept;
+use crate::pipeline::test::{Accepted, accept};
 use crate::project::Project;
 use crate::report::count;
 use crate::text::printable;
@@ -30,7 +30,9 @@ pub struct Args {
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     let project = Project::open(&global.root, &global.overrides())?;
-    let (accepted, errors) = accept(&project, &args.filters, args.from.as_deref())?;
+    let Accepted { cases: accepted, skipped, errors } =
+        accept(&project, &args.filters, args.from.as_deref())?;
+    skipped.iter().for_each(streams::warning);
     for error in &errors {
         streams::error(error);
     }
@@ -38,10 +40,13 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
         global.say(format!("accepted {}", printable(&case.to_string())));
     }
     global.say(match accepted.len() {
-        0 if errors.is_empty() => "Nothing to accept: the last run left no new or changed render.".into(),
+        0 if errors.is_empty() && skipped.is_empty() => {
+            "Nothing to accept: the last run left no new or changed render.".into()
+        }
         number => format!("{} accepted", count(number, "snapshot")),
     });
-    let messages: Vec<_> = errors.iter().map(ToString::to_string).collect();
-    global.emit(&json!({ "accepted": accepted, "errors": messages }));
+    let [skipped, messages] =
+        [&skipped, &errors].map(|list| Vec::from_iter(list.iter().map(ToString::to_string)));
+    global.emit(&json!({ "accepted": accepted, "skipped": skipped, "errors": messages }));
     Ok(Verdict::passed_if(errors.is_empty()))
 }

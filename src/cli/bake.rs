@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use super::{Global, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::pipeline::Cancel;
 use crate::pipeline::bake::{Baker, Event, Options, Outcome, Status, Summary};
-use crate::pipeline::{Cancel, export};
+use crate::pipeline::export::{Exported, Exporter};
 use crate::project::{Catalog, Project};
 use crate::shard::Shard;
 use crate::text::printable;
@@ -75,6 +76,7 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
 struct Report {
     #[serde(flatten)]
     summary: Summary,
+    removed_exports: Vec<String>,
     export_errors: Vec<Diagnostic>,
 }
 
@@ -111,16 +113,12 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
         Event::Removed(name) => progress.suspend(|| global.say(format!("removed {}", printable(&name)))),
     });
     progress.finish_and_clear();
-    let summary = summary?;
-    let exporter = export::Exporter {
-        project: &project,
-        catalog: &catalog,
-        manifest: &summary.manifest,
-        force: args.verify,
-        cancel: &Cancel::default(),
-    };
-    let export_errors = if args.shard.is_some() { Vec::new() } else { exporter.refresh() };
-    let report = Report { summary, export_errors };
+    let (mut summary, cancel) = (summary?, Cancel::default());
+    let exporter =
+        Exporter { verify: args.verify, ..Exporter::new(&project, &catalog, &summary.manifest, &cancel) };
+    let exported = if args.shard.is_some() { Exported::default() } else { exporter.refresh() };
+    summary.warnings.extend_from_slice(&exported.warnings);
+    let report = Report { summary, export_errors: exported.errors(), removed_exports: exported.removed };
     print_summary(global, &report);
     global.emit(&report);
     Ok(Verdict::passed_if(report.summary.passed() && report.export_errors.is_empty()))
@@ -142,7 +140,8 @@ fn describe(outcome: &Outcome) -> String {
 }
 
 /// Failures come last, where they are seen.
-fn print_summary(global: &Global, Report { summary, export_errors }: &Report) {
+fn print_summary(global: &Global, Report { summary, removed_exports, export_errors }: &Report) {
+    removed_exports.iter().for_each(|file| global.say(format!("removed {}", printable(file))));
     for atlas in summary.atlases.iter().filter(|atlas| atlas.status != Status::Fresh) {
         if let Some(record) = summary.manifest.atlases.get(&atlas.name) {
             let page = |([width, height], fill): (&[usize; 2], &f64)| {

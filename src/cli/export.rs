@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Global, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::pipeline::export::{Exporter, Outcome, Status};
+use crate::pipeline::export::{Exported, Exporter, Outcome, Status, lister};
 use crate::pipeline::{Cancel, bake};
 use crate::project::{Engine, Export, Project};
 use crate::text::printable;
@@ -28,16 +28,17 @@ pub struct Args {
     /// The folder to write to. Files that relievo did not write there are left alone
     #[arg(long, value_name = "DIR", requires = "engine")]
     out: Option<PathBuf>,
-    /// Write every file again, as after one was damaged or edited
+    /// Write every one of relievo's files again, even one that was edited
     #[arg(long)]
     force: bool,
 }
 
 #[derive(Serialize)]
-struct Exported {
+struct Folder {
     engine: Engine,
     out: String,
-    materials: Vec<Outcome>,
+    #[serde(flatten)]
+    exported: Exported,
 }
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
@@ -50,51 +51,52 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
             .with_help("give --engine and --out, or add an [[export]] table to relievo.toml"));
     }
     // So that the folder is not searched for sources, should it lie among them.
-    project.exports.extend(given.clone());
+    if let Some(export) = &given {
+        project.reserve(&export.out)?;
+        project.exports.push(export.clone());
+    }
     let catalog = project.catalog()?;
-    let selected = catalog.select(&args.names)?;
-    let names = selected
+    catalog.select(&args.names)?;
+    let listers: Vec<_> = exports.iter().map(lister).collect::<Result<_>>()?;
+    let names = catalog
         .materials
         .iter()
         .map(|material| &material.name)
-        .chain(selected.broken.iter().map(|(name, _)| name));
+        .chain(catalog.broken.iter().map(|(name, _)| name));
+    let names = names.filter(|name| listers.iter().any(|lists| lists(name)));
     let options =
         bake::Options { names: Some(names.cloned().collect()), skip_atlases: true, ..Default::default() };
     let cancel = Cancel::default();
     let baked = bake::run(&project, &catalog, &options, &cancel, &|_| {})?;
+    baked.warnings.iter().for_each(streams::warning);
+    baked.removed.iter().for_each(|name| global.say(format_args!("removed {}", printable(name))));
 
-    let exporter = Exporter {
-        project: &project,
-        catalog: &catalog,
-        manifest: &baked.manifest,
-        force: args.force,
-        cancel: &cancel,
-    };
+    let exporter =
+        Exporter { force: args.force, ..Exporter::new(&project, &catalog, &baked.manifest, &cancel) };
     let mut results = Vec::new();
-    for export in &exports {
-        let mut materials = if given.is_some() {
-            let wanted = |name: &str| selected.get(name).is_some();
-            exporter.run(export, &wanted, &|_| true)?
-        } else {
-            exporter.table(export)?
-        };
-        for (name, error) in
-            baked.materials.iter().filter_map(|outcome| Some((&outcome.name, outcome.diagnostic.clone()?)))
-        {
-            materials.retain(|outcome| outcome.name != *name);
-            materials.push(Outcome::failed(name, error));
+    for (export, lists) in exports.iter().zip(listers) {
+        let mut exported =
+            if given.is_some() { exporter.run(export, &|_| true) } else { exporter.table(export) }?;
+        for outcome in baked.materials.iter().filter(|outcome| lists(&outcome.name)) {
+            if let Some(error) = &outcome.diagnostic {
+                exported.materials.retain(|other| other.name != outcome.name);
+                exported.materials.push(Outcome::failed(&outcome.name, error.clone()));
+            }
         }
-        let exported =
-            Exported { engine: export.engine, out: export.out.to_string_lossy().into_owned(), materials };
-        print(global, &exported);
-        results.push(exported);
+        let folder =
+            Folder { engine: export.engine, out: export.out.to_string_lossy().into_owned(), exported };
+        print(global, &folder);
+        results.push(folder);
     }
     global.emit(&serde_json::json!({ "exports": results }));
-    let mut outcomes = results.iter().flat_map(|exported| &exported.materials);
+    let mut outcomes = results.iter().flat_map(|folder| &folder.exported.materials);
     Ok(Verdict::passed_if(outcomes.all(|outcome| outcome.status != Status::Failed)))
 }
 
-fn print(global: &Global, Exported { engine, out, materials }: &Exported) {
+fn print(global: &Global, Folder { engine, out, exported }: &Folder) {
+    let Exported { materials, removed, warnings } = exported;
+    removed.iter().for_each(|file| global.say(format_args!("removed {}", printable(file))));
+    warnings.iter().for_each(streams::warning);
     for outcome in materials {
         let name = printable(&outcome.name);
         match &outcome.error {

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::streams;
 use crate::diagnostic::Diagnostic;
+use crate::ownership::Consent;
 use crate::project::Overrides;
 
 #[derive(clap::Args, Clone)]
@@ -27,11 +28,13 @@ pub struct Global {
     /// Put JSON on standard output, and nothing else
     #[arg(long, global = true)]
     pub json: bool,
+    #[command(flatten)]
+    pub consent: Consent,
 }
 
 impl Global {
     pub fn overrides(&self) -> Overrides {
-        Overrides { assets: self.assets.clone(), baked: self.baked.clone() }
+        Overrides { assets: self.assets.clone(), baked: self.baked.clone(), consent: self.consent }
     }
 
     /// Prints a line for people; with `--json`, nothing.

@@ -21,12 +21,16 @@ mod test;
 mod tune;
 mod watch;
 
+use std::any::TypeId;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use global::Global;
 
 use crate::diagnostic::Result;
+use crate::paths::expand_home;
 
 /// Bakes height maps, renders them where they break, and measures each render against the exact surface.
 #[derive(Parser)]
@@ -86,7 +90,8 @@ impl Verdict {
 }
 
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches(&expanding_home(Cli::command()).get_matches())
+        .unwrap_or_else(|error| error.exit());
     let verdict = dispatch(&cli.global, cli.command.unwrap_or(Command::Watch(cli.watch)));
     match verdict.and_then(|verdict| streams::check_printed().map(|()| verdict)) {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,
@@ -96,6 +101,16 @@ pub fn run() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// Shells leave `~` as it is in `--out=~/game` and in quotes, and those of Windows always do.
+fn expanding_home(command: clap::Command) -> clap::Command {
+    let expanding =
+        |argument: clap::Arg| match argument.get_value_parser().type_id() == TypeId::of::<PathBuf>() {
+            true => argument.value_parser(PathBufValueParser::new().map(|path| expand_home(&path))),
+            false => argument,
+        };
+    command.mut_args(expanding).mut_subcommands(expanding_home)
 }
 
 fn dispatch(global: &Global, command: Command) -> Result<Verdict> {

@@ -79,7 +79,7 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
 }
 
 fn submit(global: &Global, args: &Args, project: &Project, shards: u32, out: &Path) -> Result<Verdict> {
-    Folder::create(out)?;
+    Folder::create(project, out)?;
     let workspace = absolute(&out.join("farm"))?;
     let program =
         std::env::current_exe().map_err(|error| Diagnostic::io("find", Path::new("relievo"), error))?;

@@ -1,10 +1,12 @@
 //! `relievo prune`.
 
+use std::path::PathBuf;
+
 use serde_json::json;
 
 use super::{Global, Verdict, streams};
 use crate::diagnostic::Result;
-use crate::pipeline::test::prune;
+use crate::pipeline::test::{Pruned, prune};
 use crate::project::Project;
 use crate::report::count;
 use crate::text::printable;
@@ -25,20 +27,26 @@ pub struct Args {
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     let project = Project::open(&global.root, &global.overrides())?;
-    let (obsolete, errors) = prune(&project, args.dry_run)?;
-    let paths: Vec<_> = obsolete
-        .iter()
-        .map(|path| path.strip_prefix(&project.root).unwrap_or(path).to_string_lossy().replace('\\', "/"))
-        .collect();
+    let Pruned { obsolete, kept, errors } = prune(&project, args.dry_run)?;
+    let name = |path: &PathBuf| {
+        path.strip_prefix(&project.root).unwrap_or(path).to_string_lossy().replace('\\', "/")
+    };
+    let [paths, kept] = [obsolete, kept].map(|paths| Vec::from_iter(paths.iter().map(name)));
     let verb = if args.dry_run { "would be removed" } else { "removed" };
     for error in &errors {
         streams::error(error);
+    }
+    for path in &kept {
+        streams::warning(format_args!(
+            "{}: kept, since it is not as relievo wrote it for this project",
+            printable(path)
+        ));
     }
     for path in &paths {
         global.say(printable(path));
     }
     global.say(format!("{} {verb}", count(paths.len(), "obsolete render")));
     let messages: Vec<_> = errors.iter().map(ToString::to_string).collect();
-    global.emit(&json!({ "obsolete": paths, "removed": !args.dry_run, "errors": messages }));
+    global.emit(&json!({ "obsolete": paths, "kept": kept, "removed": !args.dry_run, "errors": messages }));
     Ok(Verdict::passed_if(errors.is_empty()))
 }

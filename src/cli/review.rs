@@ -2,7 +2,7 @@
 
 use super::{Global, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::pipeline::test::Plan;
+use crate::pipeline::test::{Plan, drop_outdated};
 use crate::project::Project;
 use crate::report::count;
 use crate::snapshot::Store;
@@ -27,9 +27,10 @@ pub struct Args {
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     let project = Project::open(&global.root, &global.overrides())?;
-    let plan = Plan::new(&project, &project.catalog()?, &args.filters, None)
-        .require_some(&project, &args.filters)?;
-    let store = Store::new(&project.snapshots);
+    let catalog = project.catalog()?;
+    let plan = Plan::new(&project, &catalog, &args.filters, None).require_some(&project, &args.filters)?;
+    drop_outdated(&project, &catalog, &plan)?.iter().for_each(streams::warning);
+    let store = Store::new(&project);
     let cases =
         plan.scenarios.iter().flat_map(|scenario| scenario.cases.iter().map(move |case| (scenario, case)));
     let pending: Vec<_> =

@@ -71,6 +71,12 @@ fn describe(event: &Event) -> Option<(Value, String)> {
             }
         },
         Event::Removed(name) => ("removed", json!({ "material": name }), entry("removed", name, [])),
+        Event::RemovedExport(file) => ("unexported", json!({ "file": file }), entry("removed", file, [])),
+        Event::Warning(warning) => (
+            "warning",
+            json!({ "warning": warning.to_string() }),
+            entry("warning", "", [warning.to_string()]),
+        ),
         Event::Lint(report) => {
             let findings = report
                 .findings

@@ -1,58 +1,41 @@
-//! What relievo has written into an export's folder, which it shares with a game's own files.
+//! An export's ledger, and the form that it had before it held hashes.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
-use std::path::{Component, Path};
+use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use crate::atomic;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
+use crate::ownership::{Entry, Ledger, Listing};
+use crate::project::{Engine, Project};
 
-/// Engines pass over files whose names start with a dot.
-const FILE: &str = ".relievo-export.json";
-const VERSION: u64 = 1;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Ledger {
-    version: u64,
-    /// For each material, its files' paths and keys. An empty key claims a file that is about to be written.
-    pub materials: BTreeMap<String, BTreeMap<String, String>>,
+#[derive(Deserialize)]
+struct Version1 {
+    /// For each material, its files' paths and keys.
+    materials: BTreeMap<String, BTreeMap<String, String>>,
 }
 
-impl Ledger {
-    pub fn read(folder: &Path) -> Result<Self> {
-        let path = folder.join(FILE);
-        let bytes = match std::fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                return Ok(Self { version: VERSION, materials: BTreeMap::new() });
-            }
-            read => read.map_err(|error| Diagnostic::io("read", &path, error))?,
-        };
-        let damaged = || {
-            Diagnostic::new("this list of exported files is damaged")
-                .in_file(&path)
-                .with_help("restore it, or delete it together with the exported files")
-        };
-        let fields: serde_json::Value = serde_json::from_slice(&bytes).map_err(|_| damaged())?;
-        let version = fields["version"].as_u64().ok_or_else(damaged)?;
-        if version > VERSION {
-            let error = Diagnostic::new(format!("a newer relievo wrote this export, with version {version}"));
-            return Err(error.in_file(&path).with_help("update relievo; nothing was overwritten"));
+pub fn open_ledger(project: &Project, folder: &Path) -> Result<Ledger> {
+    Ledger::open_unchecked(project, folder, "export", |bytes| {
+        let Version1 { materials } = serde_json::from_slice(bytes).ok()?;
+        let mut files = BTreeMap::new();
+        for (material, keys) in materials {
+            let entry = |(path, key)| (path, Entry { material: material.clone(), key, ..Entry::default() });
+            files.extend(keys.into_iter().map(entry));
         }
-        let ledger: Self = serde_json::from_value(fields).map_err(|_| damaged())?;
-        let is_inside =
-            |file: &String| Path::new(file).components().all(|part| matches!(part, Component::Normal(_)));
-        if ledger.materials.values().flat_map(BTreeMap::keys).all(is_inside) {
-            Ok(ledger)
-        } else {
-            Err(damaged())
-        }
-    }
+        let mut sheets = files.keys().filter(|path| path.ends_with(".settings.txt"));
+        let engine = sheets.find_map(|path| engine_of(&std::fs::read_to_string(folder.join(path)).ok()?));
+        Some(Listing { project: None, engine, files })
+    })
+}
 
-    pub fn write(&self, folder: &Path) -> Result<()> {
-        atomic::write_with(&folder.join(FILE), |file| {
-            std::io::Write::write_all(file, &serde_json::to_vec_pretty(self)?)
-        })
-    }
+/// Version 1 does not name its engine, but each engine's sheet of settings has words of its own.
+fn engine_of(sheet: &str) -> Option<Engine> {
+    let signs = [
+        (Engine::Unreal, "ParallaxOcclusionMapping"),
+        (Engine::Unity, "HDRP Lit"),
+        (Engine::Godot, "heightmap_scale"),
+        (Engine::Bevy, "parallax_depth_scale"),
+    ];
+    signs.into_iter().find(|(_, words)| sheet.contains(words)).map(|(engine, _)| engine)
 }

@@ -5,16 +5,17 @@ mod godot;
 mod ledger;
 mod sheet;
 
-use std::path::Path;
+use std::io::Write;
 
-pub use ledger::Ledger;
+pub use ledger::open_ledger;
 use serde::Serialize;
 
 use crate::diagnostic::Result;
+use crate::hash::{hash_bytes, hash_of};
+use crate::ownership::{Draft, Ledger};
 use crate::project::{Container, Engine, Material, Role};
 use crate::store::MaterialRecord;
 use crate::texture::HeightFormat;
-use crate::{atomic, bake};
 
 /// Part of every file's key. Raise it with any change that alters an exported byte.
 const VERSION: u32 = 1;
@@ -25,6 +26,8 @@ pub struct Planned {
     pub path: String,
     /// Changes whenever the file's bytes would.
     pub key: String,
+    /// The key that a version 1 ledger has for the same sources and settings.
+    pub first_key: String,
     content: Content,
 }
 
@@ -115,20 +118,22 @@ fn texture(material: &Material, record: &MaterialRecord, map: Map, form: Form) -
         Form::Png | Form::PngInEveryChannel => "png",
     };
     let sources: Vec<_> = made_from.iter().map(|role| record.source_hashes.get(role)).collect();
-    let inputs = serde_json::json!([VERSION, bake::VERSION, map, form, sources, record.settings_hash]);
+    let role = match map {
+        Map::Height(_) | Map::Depth(_) => Role::Height,
+        Map::NormalOpenGl | Map::NormalDirectX => Role::Normal,
+        Map::Albedo => Role::Albedo,
+    };
     Planned {
         path: format!("{}_{suffix}.{extension}", material.name),
-        key: key(&inputs.to_string()),
+        key: hash_of(&(VERSION, map, form, record.texel_key(role))),
+        first_key: hash_of(&(1, "0.1.0+1", map, form, sources, &record.settings_hash)),
         content: Content::Texture(map, form),
     }
 }
 
 fn text(path: String, text: String) -> Planned {
-    Planned { path, key: key(&text), content: Content::Text(text) }
-}
-
-fn key(inputs: &str) -> String {
-    blake3::hash(inputs.as_bytes()).to_hex()[..32].into()
+    let key = hash_bytes(text.as_bytes());
+    Planned { path, first_key: key.clone(), key, content: Content::Text(text) }
 }
 
 impl Planned {
@@ -139,14 +144,13 @@ impl Planned {
         }
     }
 
-    /// Makes the file from the material's sources, and puts it in place whole.
-    pub fn write(&self, material: &Material, folder: &Path) -> Result<()> {
-        let path = folder.join(&self.path);
+    /// Makes the file from the material's sources.
+    pub fn draft(&self, material: &Material, ledger: &Ledger) -> Result<Draft> {
         match &self.content {
-            Content::Text(text) => atomic::write(&path, text.as_bytes()),
+            Content::Text(text) => ledger.draft(&self.path, |file| file.write_all(text.as_bytes())),
             Content::Texture(map, form) => {
                 let texture = encode::texture(material, *map)?;
-                atomic::write_with(&path, |file| encode::write(file, &texture, *form))
+                ledger.draft(&self.path, |file| encode::write(file, &texture, *form))
             }
         }
     }

@@ -15,6 +15,7 @@ use super::pattern::Pattern;
 use super::rules::{self, Levels};
 use super::value::{UserPath, within};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::paths::expand_home;
 use crate::texture::HeightFormat;
 use crate::toml_file::TomlFile;
 
@@ -197,7 +198,7 @@ impl ProjectFile {
     pub(super) fn exports(&self, root: &Path) -> Vec<Export> {
         let resolve = |table: &ExportTable| Export {
             engine: table.engine,
-            out: root.join(table.out.as_str()),
+            out: root.join(expand_home(table.out.as_str().as_ref())),
             materials: table.materials.clone(),
         };
         self.export.iter().map(resolve).collect()

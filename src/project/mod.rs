@@ -25,20 +25,25 @@ pub use material::{
 pub use material_file::MaterialFile;
 pub use pattern::Pattern;
 pub use rules::{Level, Rule};
+use scan::sources_in;
 pub use value::UserPath;
+use walkdir::WalkDir;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ownership::Consent;
+use crate::paths::{expand_home, resolve};
 
 pub const PROJECT_FILE: &str = "relievo.toml";
 /// A folder with an entry of this name holds relievo's outputs, and is never searched for sources.
 pub const OUTPUT_MARK: &str = ".relievo";
 pub const MATERIAL_SUFFIX: &str = ".material.toml";
 
-/// Folders given on the command line. They win over `relievo.toml`.
+/// What the command line says. Its folders win over those of `relievo.toml`.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
     pub assets: Option<PathBuf>,
     pub baked: Option<PathBuf>,
+    pub consent: Consent,
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +57,7 @@ pub struct Project {
     pub snapshots: PathBuf,
     pub atlases: Vec<Atlas>,
     pub exports: Vec<Export>,
+    pub consent: Consent,
     defaults: MaterialFile,
 }
 
@@ -67,7 +73,7 @@ impl Project {
         let folder = |set: &Option<UserPath>, usual: &str| match set.as_ref().map_or(usual, UserPath::as_str)
         {
             "." => root.to_owned(),
-            path => root.join(path),
+            path => root.join(expand_home(path.as_ref())),
         };
         let own_assets = folder(&file.paths.assets, "assets");
         let is_own = |given: &PathBuf| given.canonicalize().ok() == own_assets.canonicalize().ok();
@@ -80,6 +86,7 @@ impl Project {
             snapshots: folder(&file.paths.snapshots, "snapshots"),
             atlases: file.atlases(),
             exports: file.exports(root),
+            consent: overrides.consent,
             defaults: file.defaults(),
         };
         for folder in project.output_folders() {
@@ -107,24 +114,62 @@ impl Project {
     /// Readies a folder for outputs. A new one among the assets is marked, so that they are not read back.
     pub fn reserve(&self, folder: &Path) -> Result<()> {
         self.check_output_folder(folder)?;
-        let absolute = std::path::absolute(folder).unwrap_or_default();
-        let place = absolute.ancestors().find_map(|existing| dunce::canonicalize(existing).ok());
-        match (dunce::canonicalize(&self.assets), place) {
-            (Ok(assets), Some(place)) if place.starts_with(&assets) => mark_if_new(folder),
-            _ => Ok(()),
-        }
+        if is_new(folder) && self.searches(&resolve(folder)) { mark_if_new(folder) } else { Ok(()) }
     }
 
-    /// Refuses a folder in which an output could replace a source image.
+    /// Refuses a folder in which an output could replace or hide a source or a snapshot.
     fn check_output_folder(&self, folder: &Path) -> Result<()> {
-        match (dunce::canonicalize(&self.assets), dunce::canonicalize(folder)) {
-            (Ok(assets), Ok(output)) if assets == output => {
-                Err(Diagnostic::new("this is the assets folder, so outputs cannot go here")
-                    .in_file(folder)
-                    .with_help("give the outputs a folder of their own"))
-            }
-            _ => Ok(()),
-        }
+        let (place, snapshots) = (resolve(folder), resolve(&self.snapshots));
+        let is_snapshots = std::ptr::eq(folder, self.snapshots.as_path());
+        let is_marked = [OUTPUT_MARK, ".relievo-export.json"].iter().any(|mark| place.join(mark).exists());
+        // Snapshots are images too, but lie in a scenario's folder.
+        let source = || sources_in(&place, if is_snapshots { 1 } else { usize::MAX }).next();
+        let fault = if place == resolve(&self.assets) {
+            "this is the assets folder".into()
+        } else if !is_snapshots
+            && place.starts_with(&snapshots)
+            && !resolve(&self.root).starts_with(&snapshots)
+        {
+            "this folder is for snapshots".into()
+        } else if !is_marked
+            && let Some(source) = source()
+            && self.searches(&place)
+        {
+            format!(
+                "this folder holds sources, such as {}",
+                source.strip_prefix(&place).unwrap_or(&source).display()
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::new(format!("{fault}, so outputs cannot go here"))
+            .in_file(folder)
+            .with_help("give the outputs a folder of their own"))
+    }
+
+    /// Whether the search for materials comes to `place`, a resolved path, directly or through a link.
+    fn searches(&self, place: &Path) -> bool {
+        let entries = WalkDir::new(&self.assets).follow_links(true).into_iter().flatten();
+        let mut tops = entries.filter(|entry| entry.depth() == 0 || entry.path_is_symlink());
+        let is_under_a_mark = |top: &Path| {
+            let mut above =
+                place.ancestors().skip(1).take_while(|above| above.starts_with(top) && *above != top);
+            above.any(|above| above.join(OUTPUT_MARK).exists())
+        };
+        tops.any(|top| {
+            Some(resolve(top.path())).is_some_and(|top| place.starts_with(&top) && !is_under_a_mark(&top))
+        })
+    }
+}
+
+impl Catalog {
+    /// Whether the material exists, usable or not, so that what was made from it must stay.
+    pub fn has(&self, name: &str) -> bool {
+        self.get(name).is_some() || self.is_broken(name)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.materials.is_empty() && self.broken.is_empty()
     }
 }
 
@@ -136,8 +181,12 @@ pub fn with_sidecar(file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// Marks a folder as one of outputs, unless it holds anything already, which could be sources.
 pub fn mark_if_new(folder: &Path) -> Result<()> {
-    if std::fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
+    if !is_new(folder) {
         return Ok(());
     }
     crate::atomic::write(&folder.join(OUTPUT_MARK), b"relievo looks for no materials in this folder.\n")
+}
+
+fn is_new(folder: &Path) -> bool {
+    !std::fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some())
 }

@@ -8,6 +8,7 @@ use super::material::{HeightFrom, Material, Role, Settings, Source};
 use super::material_file::MaterialFile;
 use super::naming::{self, Kind};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::paths::expand_home;
 use crate::text::likely;
 use crate::toml_file::TomlFile;
 
@@ -26,7 +27,7 @@ impl Declaration {
         let mut sources = BTreeMap::new();
         for (role, typed) in keys.sources() {
             let source = Source {
-                path: path.with_file_name("").join(typed.as_str()),
+                path: path.with_file_name("").join(expand_home(typed.as_str().as_ref())),
                 name: join(folder, typed.as_str()),
             };
             if !source.path.is_file() {

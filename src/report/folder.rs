@@ -3,14 +3,16 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{CaseResult, Report, View, page, write_junit};
+use super::{CaseResult, Report, View, junit, page};
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ownership::Ledger;
 use crate::plane::Picture;
-use crate::project::mark_if_new;
+use crate::project::{Project, mark_if_new};
 use crate::scenario::CaseId;
-use crate::snapshot::{Effort, Provenance, Snapshot, write_png};
+use crate::snapshot::{Effort, Provenance, Snapshot, png_bytes};
 
 const DOCUMENT: &str = "report.json";
 const PAGE: &str = "index.html";
@@ -20,38 +22,44 @@ const PICTURES: &str = "pictures";
 #[derive(Clone, Debug)]
 pub struct Folder {
     root: PathBuf,
+    /// `None`: it was opened only to be read.
+    ledger: Option<Arc<Ledger>>,
 }
 
 impl Folder {
     /// A folder to write a report in, and the report that it holds now, if any.
-    pub fn create(root: &Path) -> Result<(Self, Option<Report>)> {
-        let folder = Self { root: root.into() };
-        let elsewhere = "give the report a folder of its own";
-        if root.join(DOCUMENT).exists() {
-            let previous = Report::read(&root.join(DOCUMENT)).map_err(|error| {
-                error.with_help(format!("it is left as it is; remove it, or {elsewhere}"))
-            })?;
-            return Ok((folder, Some(previous)));
-        }
-        if let Some(taken) = [PAGE, JUNIT].map(|name| root.join(name)).into_iter().find(|path| path.exists())
-        {
-            return Err(Diagnostic::new("a report would overwrite this file")
-                .in_file(taken)
-                .with_help(elsewhere));
-        }
+    pub fn create(project: &Project, root: &Path) -> Result<(Self, Option<Report>)> {
         let is_new = !root.exists();
+        project.reserve(root)?;
         mark_if_new(root)?;
         if is_new {
             atomic::write(&root.join(".gitignore"), b"*\n")?;
         }
-        Ok((folder, None))
+        let (ledger, document) = (Ledger::open(project, root, "report")?, root.join(DOCUMENT));
+        let previous = match document.exists().then(|| Report::read(&document)).transpose() {
+            Err(error) if !ledger.overwrite => {
+                return Err(
+                    error.with_help("it is left as it is; remove it, or give the report a folder of its own")
+                );
+            }
+            previous => previous.ok().flatten(),
+        };
+        // A report from before there were ledgers, or one that was copied without its own, names its files.
+        if let Some(previous) = previous.as_ref().filter(|_| ledger.entry(DOCUMENT).is_none()) {
+            names(previous).for_each(|name| ledger.adopt(&name));
+        }
+        ledger.save()?;
+        for name in [DOCUMENT, PAGE, JUNIT] {
+            ledger.standing(name)?.check(&ledger.path(name), ledger.overwrite)?;
+        }
+        Ok((Self { root: root.into(), ledger: Some(Arc::new(ledger)) }, previous))
     }
 
     /// A report that was written earlier. `path` is its folder or its JSON file.
     pub fn open(path: &Path) -> Result<(Self, Report)> {
         let document = if path.is_dir() { path.join(DOCUMENT) } else { path.into() };
         let report = Report::read(&document)?;
-        Ok((Self { root: document.parent().unwrap_or(path).into() }, report))
+        Ok((Self { root: document.parent().unwrap_or(path).into(), ledger: None }, report))
     }
 
     /// The web page of a report in the folder `root`.
@@ -81,8 +89,19 @@ impl Folder {
         picture: &Picture,
         provenance: Option<&Provenance>,
     ) -> Result<()> {
-        write_png(&self.path(&case.id, view), picture, provenance, Effort::Quick)?;
-        case.pictures.insert(view, link(&case.id, view));
+        self.add_png(case, view, &png_bytes(picture, provenance, Effort::Quick))
+    }
+
+    /// A picture that the user has painted on stays, and is named in the case's notes instead of being shown.
+    fn add_png(&self, case: &mut CaseResult, view: View, bytes: &[u8]) -> Result<()> {
+        let name = link(&case.id, view);
+        match self.ledger().write(&name, bytes) {
+            Ok(()) => drop(case.pictures.insert(view, name)),
+            Err(kept) if self.ledger().standing(&name)?.holds_users_bytes() => {
+                case.notes.push(kept.to_string())
+            }
+            Err(error) => return Err(error),
+        }
         Ok(())
     }
 
@@ -95,8 +114,7 @@ impl Folder {
         for view in views {
             let source = from.path(&case.id, view);
             let bytes = fs::read(&source).map_err(|error| Diagnostic::io("read", &source, error))?;
-            atomic::write(&self.path(&case.id, view), &bytes)?;
-            case.pictures.insert(view, link(&case.id, view));
+            self.add_png(case, view, &bytes)?;
         }
         Ok(())
     }
@@ -111,34 +129,38 @@ impl Folder {
         })
     }
 
-    /// Writes the documents, and removes the pictures that only the `previous` report had.
-    pub fn write(&self, report: &Report, previous: Option<&Report>) -> Result<()> {
-        // First, because it is what marks the other files as relievo's own.
-        atomic::write_with(&self.root.join(DOCUMENT), |file| {
-            std::io::Write::write_all(file, &serde_json::to_vec_pretty(report)?)
-        })?;
-        write_junit(report, &self.root.join(JUNIT))?;
-        atomic::write(&Self::page(&self.root), page::render(report).as_bytes())?;
-
-        let folded = |path: &PathBuf| path.to_string_lossy().to_lowercase();
-        let kept: HashSet<_> = self.paths(report).map(|path| folded(&path)).collect();
+    /// Writes the documents, and removes the pictures that only earlier reports had.
+    pub fn write(&self, report: &Report) -> Result<()> {
+        let ledger = self.ledger();
+        ledger.write(DOCUMENT, &serde_json::to_vec_pretty(report).expect("plain data"))?;
+        ledger.write(JUNIT, junit(report).as_bytes())?;
+        ledger.write(PAGE, page::render(report).as_bytes())?;
+        let kept: HashSet<_> = names(report).map(|name| name.to_lowercase()).collect();
+        let listed = Vec::from_iter(ledger.listing().files.keys().cloned());
         for stale in
-            previous.into_iter().flat_map(|old| self.paths(old)).filter(|path| !kept.contains(&folded(path)))
+            listed.iter().filter(|name| name.starts_with(PICTURES) && !kept.contains(&name.to_lowercase()))
         {
             // One that stays behind costs only its space.
-            let _ = fs::remove_file(stale);
+            let _ = ledger.remove(stale);
         }
-        Ok(())
+        ledger.save()
     }
 
-    fn paths<'a>(&'a self, report: &'a Report) -> impl Iterator<Item = PathBuf> {
-        report.cases.iter().flat_map(|case| case.pictures.keys().map(|&view| self.path(&case.id, view)))
+    fn ledger(&self) -> &Ledger {
+        self.ledger.as_ref().expect("only a folder that was created is written to")
     }
 
     /// Made from the case's name, never from a path that a report states, so it cannot leave the folder.
     fn path(&self, case: &CaseId, view: View) -> PathBuf {
         self.root.join(link(case, view))
     }
+}
+
+/// Every file of a report, from its folder.
+fn names(report: &Report) -> impl Iterator<Item = String> {
+    let pictures =
+        report.cases.iter().flat_map(|case| case.pictures.keys().map(|&view| link(&case.id, view)));
+    pictures.chain([DOCUMENT, PAGE, JUNIT].map(String::from))
 }
 
 fn link(case: &CaseId, view: View) -> String {

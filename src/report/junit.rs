@@ -1,18 +1,14 @@
 //! JUnit XML, for CI systems: a suite for each scenario, one for materials and one for the run itself.
 
 use std::collections::BTreeMap;
-use std::io;
-use std::path::Path;
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Report, Status};
-use crate::atomic;
-use crate::diagnostic::Result;
 use crate::lint::Severity;
 use crate::text::printable;
 
-pub fn write_junit(report: &Report, path: &Path) -> Result<()> {
+pub fn junit(report: &Report) -> String {
     let mut suites = BTreeMap::new();
     let mut add = |suite: &str,
                    name: &str,
@@ -47,9 +43,7 @@ pub fn write_junit(report: &Report, path: &Path) -> Result<()> {
 
     let mut document = quick_junit::Report::new("relievo");
     document.add_test_suites(suites.into_values());
-    atomic::write_with(path, |file| {
-        io::Write::write_all(file, document.to_string().map_err(io::Error::other)?.as_bytes())
-    })
+    document.to_string().expect("memory can be written")
 }
 
 fn paragraph(lines: &[String]) -> String {

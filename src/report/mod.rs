@@ -13,6 +13,6 @@ pub use case::{CaseResult, Check, Status, View, figure};
 pub use changes::changes;
 pub use document::{MaterialResult, Report, Share, count};
 pub use folder::Folder;
-pub use junit::write_junit;
+pub use junit::junit;
 pub use lines::lines;
 pub use merge::merge;

@@ -8,9 +8,12 @@ use serde::{Deserialize, Serialize};
 use super::Provenance;
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::hash::hash_bytes;
+use crate::ownership::{Owner, Standing};
 use crate::plane::Picture;
+use crate::stored::{Versioned, check_version, read_if_present};
 
-const VERSION: u32 = 1;
+const VERSION: u64 = 1;
 const KEYWORD: &str = "relievo";
 /// Pixels; no adapter renders more. Keeps a damaged header from claiming the machine's memory.
 const LARGEST_SIDE: u32 = 16_384;
@@ -31,11 +34,16 @@ pub enum Effort {
     Compact,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Chunk<T> {
-    version: u32,
+#[derive(Default, Serialize, Deserialize)]
+struct Chunk {
     #[serde(flatten)]
-    provenance: T,
+    provenance: Option<Provenance>,
+    /// The hash of an accepted snapshot's pixels, which shows when a paint program has changed them and kept
+    /// the chunk. A snapshot from before there was one is taken at its chunk's word.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pixels: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project: Option<Owner>,
 }
 
 type Reader<'a> = png::Reader<Cursor<&'a [u8]>>;
@@ -45,20 +53,37 @@ impl Snapshot {
     pub fn read(path: &Path) -> Result<Option<Self>> {
         let Some(bytes) = read_if_present(path)? else { return Ok(None) };
         let mut reader = open(&bytes).map_err(|error| unreadable(path, &bytes, &error))?;
-        let provenance = provenance(&reader).map_err(|error| error.in_file(path))?;
+        let provenance = chunk(&reader, path)?.and_then(|chunk| chunk.provenance);
         let picture = decode(&mut reader).map_err(|error| unreadable(path, &bytes, &error))?;
         Ok(Some(Self { picture, provenance }))
     }
+
+    /// As an accepted snapshot, which vouches for itself wherever version control takes it.
+    pub(super) fn signed(&self, project: Owner) -> Vec<u8> {
+        let pixels = Some(hash_bytes(&rgb(&self.picture)));
+        let chunk = Chunk { provenance: self.provenance.clone(), pixels, project: Some(project) };
+        encode(&self.picture, Some(chunk), Effort::Compact)
+    }
 }
 
-/// Fails if a newer relievo wrote the file at `path`, which must then be left as it is.
-pub(super) fn refuse_newer(path: &Path) -> Result<()> {
-    if let Some(bytes) = read_if_present(path)?
-        && let Ok(reader) = open(&bytes)
-    {
-        provenance(&reader).map_err(|error| error.in_file(path))?;
-    }
-    Ok(())
+/// Whose bytes lie at `path`, and which project accepted them. Fails if a newer relievo wrote them.
+pub(super) fn standing(path: &Path) -> Result<(Standing, Option<Owner>)> {
+    let Some(bytes) = read_if_present(path)?.filter(|bytes| !bytes.is_empty()) else {
+        return Ok((Standing::Vacant, None));
+    };
+    let Ok(mut reader) = open(&bytes) else { return Ok((Standing::Foreign, None)) };
+    let Some(Chunk { pixels, project, .. }) = chunk(&reader, path)? else {
+        return Ok((Standing::Foreign, None));
+    };
+    let is_whole =
+        decode(&mut reader).is_ok_and(|picture| pixels.is_none_or(|hash| hash == hash_bytes(&rgb(&picture))));
+    Ok((if is_whole { Standing::Ours } else { Standing::Edited }, project))
+}
+
+pub fn png_bytes(picture: &Picture, provenance: Option<&Provenance>, effort: Effort) -> Vec<u8> {
+    let chunk =
+        provenance.map(|provenance| Chunk { provenance: Some(provenance.clone()), ..Chunk::default() });
+    encode(picture, chunk, effort)
 }
 
 pub fn write_png(
@@ -67,34 +92,34 @@ pub fn write_png(
     provenance: Option<&Provenance>,
     effort: Effort,
 ) -> Result<()> {
-    atomic::write_with(path, |file| {
-        let mut bytes = Vec::new();
-        let mut encoder = png::Encoder::new(&mut bytes, picture.width as u32, picture.height as u32);
-        encoder.set_color(png::ColorType::Rgb);
-        encoder.set_compression(match effort {
-            Effort::Quick => png::Compression::Fast,
-            Effort::Compact => png::Compression::High,
-        });
-        if let Some(provenance) = provenance {
-            let chunk = serde_json::to_string(&Chunk { version: VERSION, provenance })?;
-            encoder.add_itxt_chunk(KEYWORD.into(), chunk)?;
+    atomic::write(path, &png_bytes(picture, provenance, effort))
+}
+
+fn encode(picture: &Picture, chunk: Option<Chunk>, effort: Effort) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, picture.width as u32, picture.height as u32);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(match effort {
+        Effort::Quick => png::Compression::Fast,
+        Effort::Compact => png::Compression::High,
+    });
+    let write = || -> io::Result<()> {
+        if let Some(fields) = chunk {
+            encoder.add_itxt_chunk(
+                KEYWORD.into(),
+                serde_json::to_string(&Versioned { version: VERSION, fields })?,
+            )?;
         }
         let mut writer = encoder.write_header()?;
         writer.write_image_data(&rgb(picture))?;
-        writer.finish()?;
-        io::Write::write_all(file, &bytes)
-    })
+        Ok(writer.finish()?)
+    };
+    write().expect("a picture has pixels, and memory can be written");
+    bytes
 }
 
 pub(super) fn rgb(picture: &Picture) -> Vec<u8> {
     picture.map(|[r, g, b, _]| [r, g, b]).texels.into_flattened()
-}
-
-fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
-    match std::fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        other => other.map(Some).map_err(|error| Diagnostic::io("read", path, error)),
-    }
 }
 
 fn open(bytes: &[u8]) -> io::Result<Reader<'_>> {
@@ -103,16 +128,11 @@ fn open(bytes: &[u8]) -> io::Result<Reader<'_>> {
     Ok(decoder.read_info()?)
 }
 
-fn provenance(reader: &Reader) -> Result<Option<Provenance>> {
+fn chunk(reader: &Reader, path: &Path) -> Result<Option<Chunk>> {
     let chunk = reader.info().utf8_text.iter().find(|chunk| chunk.keyword == KEYWORD);
     let Some(text) = chunk.and_then(|chunk| chunk.get_text().ok()) else { return Ok(None) };
-    match serde_json::from_str::<Chunk<Option<Provenance>>>(&text) {
-        Ok(Chunk { version, .. }) if version > VERSION => Err(Diagnostic::new(format!(
-            "this snapshot has format version {version}, and this relievo knows only up to {VERSION}"
-        ))
-        .with_help("upgrade relievo; the file is left as it is")),
-        other => Ok(other.ok().and_then(|chunk| chunk.provenance)),
-    }
+    check_version("snapshot", text.as_bytes(), VERSION).map_err(|error| error.in_file(path))?;
+    Ok(serde_json::from_str(&text).ok())
 }
 
 /// Takes grey, palette and alpha forms as well: optimisers choose them for the same pixels.

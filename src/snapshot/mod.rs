@@ -7,7 +7,7 @@ mod provenance;
 mod store;
 mod visual;
 
-pub use file::{Effort, Snapshot, write_png};
+pub use file::{Effort, Snapshot, png_bytes, write_png};
 pub use outcome::Outcome;
 pub use provenance::Provenance;
 pub use store::{Acceptance, Fingerprint, Store};

@@ -21,8 +21,8 @@ pub struct Provenance {
 }
 
 impl Provenance {
-    /// One phrase for each input that differs from `accepted`'s.
-    pub fn changes_since(&self, accepted: &Self) -> Vec<String> {
+    /// One phrase for each of the project's inputs that differs from `accepted`'s.
+    pub fn inputs_changed_since(&self, accepted: &Self) -> Vec<String> {
         let mut changes = Vec::new();
         if self.source != accepted.source {
             changes.push("source (an image or mesh file)".into());
@@ -33,6 +33,12 @@ impl Provenance {
         if self.scenario != accepted.scenario {
             changes.push(format!("scenario ({})", changed_keys(&accepted.scenario, &self.scenario)));
         }
+        changes
+    }
+
+    /// As `inputs_changed_since`, but it always names a suspect.
+    pub fn changes_since(&self, accepted: &Self) -> Vec<String> {
+        let mut changes = self.inputs_changed_since(accepted);
         if self.relievo != accepted.relievo {
             changes.push(format!("relievo ({} → {})", accepted.relievo, self.relievo));
         }

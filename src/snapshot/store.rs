@@ -8,11 +8,13 @@ use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
-use super::file::{refuse_newer, rgb};
+use super::file::{rgb, standing};
 use super::{Effort, Provenance, Snapshot, write_png};
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ownership::{self, Kinship, Lock, Owner, Standing};
 use crate::plane::Picture;
+use crate::project::Project;
 use crate::scenario::CaseId;
 
 const PENDING: &str = ".pending";
@@ -21,6 +23,8 @@ const PENDING: &str = ".pending";
 pub struct Store {
     accepted: PathBuf,
     pending: PathBuf,
+    project: PathBuf,
+    overwrite: bool,
 }
 
 /// Tells a render from the one that may take its place while somebody is looking at it.
@@ -42,8 +46,9 @@ pub enum Acceptance {
 }
 
 impl Store {
-    pub fn new(snapshots: &Path) -> Self {
-        Self { accepted: snapshots.into(), pending: snapshots.join(PENDING) }
+    pub fn new(project: &Project) -> Self {
+        let (accepted, overwrite) = (project.snapshots.clone(), project.consent.overwrite);
+        Self { pending: accepted.join(PENDING), accepted, project: project.root.clone(), overwrite }
     }
 
     pub fn accepted_path(&self, case: &CaseId) -> PathBuf {
@@ -89,8 +94,12 @@ impl Store {
     /// Makes `render` the snapshot, in place of any pending one.
     pub fn replace(&self, case: &CaseId, render: &Snapshot) -> Result<()> {
         let path = self.accepted_path(case);
-        refuse_newer(&path)?;
-        write_png(&path, &render.picture, render.provenance.as_ref(), Effort::Compact)?;
+        let bytes = render.signed(Owner::new(&self.project, &self.accepted));
+        let _lock = self.lock()?;
+        let (standing, owner) = standing(&path)?;
+        standing.check(&path, self.overwrite)?;
+        self.check_owner(owner.filter(|_| !self.overwrite))?;
+        atomic::write_durably(&path, &bytes)?;
         self.reject(case)
     }
 
@@ -99,7 +108,7 @@ impl Store {
         remove_if_present(&self.pending_path(case))
     }
 
-    /// Accepted and pending renders that belong to none of `cases`, sorted.
+    /// PNGs among the accepted and pending renders that belong to none of `cases`, sorted.
     pub fn obsolete<'a>(&self, cases: impl IntoIterator<Item = &'a CaseId>) -> Vec<PathBuf> {
         // On Windows and macOS a file whose name differs in case or in normal form is still in use.
         let folded = |path: &Path| path.to_string_lossy().replace('\\', "/").to_lowercase().nfc().collect();
@@ -107,9 +116,10 @@ impl Store {
         let mut obsolete = Vec::new();
         for root in [&self.accepted, &self.pending] {
             // Renders lie in a scenario's folder and are never hidden. Other files are the user's.
-            let entries = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| {
-                entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-            });
+            let entries = WalkDir::new(root)
+                .sort_by_file_name()
+                .into_iter()
+                .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry));
             let files = entries.flatten().filter(|entry| entry.depth() > 1 && entry.file_type().is_file());
             obsolete.extend(files.map(walkdir::DirEntry::into_path).filter(|path| {
                 path.extension().is_some_and(|extension| extension == "png")
@@ -119,17 +129,42 @@ impl Store {
         obsolete
     }
 
-    /// Removes a file that `obsolete` listed, and the folders that this leaves empty.
-    pub fn prune(&self, path: &Path) -> Result<()> {
-        refuse_newer(path)?;
-        remove_if_present(path)?;
-        for folder in path.ancestors().skip(1).take_while(|&folder| folder != self.accepted) {
-            if fs::remove_dir(folder).is_err() {
-                break;
-            }
+    /// Removes a file that `obsolete` listed, if relievo wrote it for this project. Says whether it did, or in
+    /// a `dry_run` would.
+    pub fn prune(&self, path: &Path, dry_run: bool) -> Result<bool> {
+        let _lock = (!dry_run).then(|| self.lock()).transpose()?;
+        let (standing, owner) = standing(path)?;
+        let is_ours = standing == Standing::Ours && self.check_owner(owner).is_ok();
+        if is_ours && !dry_run {
+            ownership::remove(
+                &self.accepted,
+                path.strip_prefix(&self.accepted).expect("`obsolete` listed it"),
+            )?;
         }
-        Ok(())
+        Ok(is_ours)
     }
+
+    /// Clears the unfinished files of killed runs.
+    pub fn sweep(&self) {
+        let is_ours = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name();
+            entry.depth() == 0 || entry.file_type().is_dir() && (name == PENDING || !is_hidden(entry))
+        };
+        let folders = WalkDir::new(&self.accepted).into_iter().filter_entry(is_ours).flatten();
+        folders.for_each(|folder| atomic::sweep(folder.path()));
+    }
+
+    fn lock(&self) -> Result<Lock> {
+        Lock::take(&self.accepted.join(".relievo-snapshots.lock"))
+    }
+
+    fn check_owner(&self, owner: Option<Owner>) -> Result<()> {
+        owner.map_or(Ok(()), |owner| owner.check(&self.project, &self.accepted, || Kinship::Some))
+    }
+}
+
+fn is_hidden(entry: &walkdir::DirEntry) -> bool {
+    entry.file_name().as_encoded_bytes().starts_with(b".")
 }
 
 fn remove_if_present(path: &Path) -> Result<()> {

@@ -10,11 +10,12 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::hash::{hash_bytes, hash_stream};
-use super::{FileRecord, Reread, Stage, Staged, check_version, read_if_present};
+use super::{FileRecord, Reread, Stage, Staged};
 use crate::atomic;
 use crate::bake::HeightFacts;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::hash::{hash_bytes, hash_stream};
+use crate::stored::{check_version, read_if_present};
 
 const MARKER: &str = "relievo-cache.json";
 const VERSION: u64 = 1;
@@ -75,10 +76,9 @@ impl Cache {
 
     fn has_marker(root: &Path) -> Result<bool> {
         let path = root.join(MARKER);
-        let Ok(Marker { version }) = serde_json::from_slice(&read_if_present(&path)?) else {
-            return Ok(false);
-        };
-        check_version("cache", version, VERSION).map(|()| true).map_err(|error| error.in_file(path))
+        let bytes = read_if_present(&path)?.unwrap_or_default();
+        check_version("cache", &bytes, VERSION).map_err(|error| error.in_file(path))?;
+        Ok(serde_json::from_slice::<Marker>(&bytes).is_ok())
     }
 
     /// Stages the entry for `key` as `target`, if there is one and it is whole.

@@ -4,19 +4,26 @@
 //! what it no longer names. Wherever a run is killed, the manifest names only whole files, and the next
 //! commit finishes the removing from that list.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::sync::Arc;
 
-use super::hash::hash_bytes;
-use super::stamps::Stamp;
-use super::{
-    AtlasRecord, FileRecord, Folder, Manifest, MaterialRecord, Reread, Staged, read_if_present, stage,
-};
+use super::folder::OWNER;
+use super::{AtlasRecord, FileRecord, Folder, Manifest, MaterialRecord, Reread, Staged, stage};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::hash::hash_bytes;
+use crate::ownership::{self, Owner, Standing};
+use crate::project::Project;
+use crate::stamp::Stamp;
+use crate::stored::read_if_present;
 
+/// Where a changed output goes when its place is needed.
+const ATTIC: &str = "kept";
 /// The paths and hashes of files that relievo wrote and that the manifest may not name.
 const UNSETTLED: &str = "unsettled.json";
+
+/// The hashes of what relievo has written, by path.
+type Written = BTreeMap<String, Vec<String>>;
 
 pub struct Change {
     pub name: String,
@@ -37,6 +44,10 @@ impl Subject {
             Self::Material(record) => record.iter().flat_map(|record| record.each_file()).collect(),
             Self::Atlas(record) => record.iter().flat_map(|record| &record.files).collect(),
         }
+    }
+
+    fn hashes(&self) -> Vec<(String, String)> {
+        self.files().into_iter().map(|(path, file)| (path.clone(), file.hash.clone())).collect()
     }
 
     /// The record of the same kind that `manifest` has under `name`.
@@ -60,21 +71,33 @@ impl Subject {
 impl Folder {
     /// Applies `changes` to the manifest as it is now, which other bakes may have added to. Returns the new
     /// manifest, and how each change went.
-    pub fn commit(&self, changes: Vec<Change>) -> Result<(Arc<Manifest>, Vec<Result<()>>)> {
+    pub fn commit(
+        &self,
+        project: &Project,
+        changes: Vec<Change>,
+        warn: &dyn Fn(Diagnostic),
+    ) -> Result<(Arc<Manifest>, Vec<Result<()>>)> {
         let _lock = self.lock()?;
         let mut manifest = Arc::unwrap_or_clone(self.manifest()?);
+        let owner = Owner::new(&project.root, self.root());
+        if self.owner().as_ref() != Some(&owner) {
+            self.replace(&self.state().join(OWNER), &serde_json::to_vec(&owner).expect("a string"))?;
+        }
 
         let list = self.state().join(UNSETTLED);
         let mut unsettled: Vec<(String, String)> =
-            serde_json::from_slice(&read_if_present(&list)?).unwrap_or_default();
+            serde_json::from_slice(&read_if_present(&list)?.unwrap_or_default()).unwrap_or_default();
         for Change { name, subject, .. } in &changes {
-            let old = subject.current(&manifest, name);
-            let files = [old.files(), subject.files()].concat();
-            unsettled.extend(files.into_iter().map(|(path, file)| (path.clone(), file.hash.clone())));
+            unsettled.extend(subject.current(&manifest, name).hashes());
         }
+        let before = by_path(&unsettled);
+        unsettled.extend(changes.iter().flat_map(|change| change.subject.hashes()));
         self.replace(&list, &serde_json::to_vec(&unsettled).expect("strings"))?;
 
-        let apply = |Change { name, subject, staged }| {
+        let apply = |Change { name, subject, staged }: Change| {
+            for (output, new) in staged.iter().filter(|_| !project.consent.overwrite) {
+                self.make_room(output, &new.record, &before)?.into_iter().for_each(warn);
+            }
             self.install(&subject, staged).map(|()| subject.enter(&mut manifest, name))
         };
         let results = changes.into_iter().map(apply).collect();
@@ -84,7 +107,7 @@ impl Folder {
         let manifest = Arc::new(manifest);
         *self.manifest.lock().unwrap() = (manifest.clone(), hash_bytes(&text));
 
-        if self.remove_unnamed(&manifest, &unsettled) {
+        if self.remove_unnamed(&manifest, by_path(&unsettled), warn) {
             let _ = fs::remove_file(list);
         }
         stage::sweep(&self.state());
@@ -96,6 +119,30 @@ impl Folder {
         !self.root().join(Manifest::FILE).exists()
             || self.state().join(UNSETTLED).exists()
             || stage::stages(&self.state()).next().is_some()
+    }
+
+    /// As `Standing::of`, without reading a file whose stamp is known.
+    fn standing(&self, output: &str, written: &[&str]) -> Result<Standing> {
+        match written.iter().any(|hash| self.has_hash(output, hash, Reread::Never)) {
+            true => Ok(Standing::Ours),
+            false => Standing::of(&self.path(output)?, written),
+        }
+    }
+
+    /// Renders and atlases read the outputs, so one that was edited or damaged cannot stay in its place: it is
+    /// moved, with a warning. Any other file in the way is an error.
+    fn make_room(&self, output: &str, new: &FileRecord, before: &Written) -> Result<Option<Diagnostic>> {
+        let written = before.get(output).into_iter().flatten().chain([&new.hash]);
+        let path = self.path(output)?;
+        match self.standing(output, &Vec::from_iter(written.map(String::as_str)))? {
+            // The stamps outlive a lost manifest.
+            Standing::Edited if before.contains_key(output) || self.outputs.knows(output) => {
+                let reason = "this file is not as relievo last recorded it";
+                ownership::set_aside(&path, &self.state().join(ATTIC), reason).map(Some)
+            }
+            Standing::Edited | Standing::Foreign => Standing::Foreign.check(&path, false).map(|()| None),
+            Standing::Vacant | Standing::Ours => Ok(None),
+        }
     }
 
     fn install(&self, subject: &Subject, staged: Vec<(String, Staged)>) -> Result<()> {
@@ -120,10 +167,8 @@ impl Folder {
 
     /// Removes each listed file that the manifest does not name, if its bytes are still the ones that relievo
     /// wrote. Returns whether none is left.
-    fn remove_unnamed(&self, manifest: &Manifest, listed: &[(String, String)]) -> bool {
-        let mut unnamed: HashMap<&str, Vec<&str>> = HashMap::new();
-        listed.iter().for_each(|(output, hash)| unnamed.entry(output).or_default().push(hash));
-        manifest.files().for_each(|(output, _)| drop(unnamed.remove(output.as_str())));
+    fn remove_unnamed(&self, manifest: &Manifest, mut unnamed: Written, warn: &dyn Fn(Diagnostic)) -> bool {
+        manifest.files().for_each(|(output, _)| drop(unnamed.remove(output)));
         if unnamed.is_empty() {
             return true;
         }
@@ -132,18 +177,24 @@ impl Folder {
             manifest.files().map(|(output, _)| (output.to_lowercase(), output)).collect();
         let stamp = |output: &str| Stamp::of(&self.root().join(output)).ok();
         let mut all_gone = true;
-        for (output, hashes) in unnamed {
-            let is_in_use =
-                folded.get(&output.to_lowercase()).is_some_and(|twin| stamp(twin) == stamp(output));
-            if !is_in_use && hashes.iter().any(|hash| self.has_hash(output, hash, Reread::IfStampChanged)) {
-                all_gone &= fs::remove_file(self.root().join(output)).is_ok();
+        for (output, hashes) in &unnamed {
+            if folded.get(&output.to_lowercase()).is_some_and(|twin| stamp(twin) == stamp(output)) {
+                continue;
             }
-            if let Ok(path) = self.path(output) {
-                // Only an empty folder can be removed.
-                let folders = path.ancestors().skip(1).take(output.matches('/').count());
-                folders.for_each(|folder| drop(fs::remove_dir(folder)));
+            match self.standing(output, &Vec::from_iter(hashes.iter().map(String::as_str))) {
+                Ok(Standing::Ours | Standing::Vacant) => {
+                    all_gone &= ownership::remove(self.root(), output.as_ref()).is_ok()
+                }
+                Ok(Standing::Edited) => warn(ownership::left_behind(&self.root().join(output))),
+                Ok(Standing::Foreign) | Err(_) => {}
             }
         }
         all_gone
     }
+}
+
+fn by_path(files: &[(String, String)]) -> Written {
+    let mut written = Written::new();
+    files.iter().for_each(|(output, hash)| written.entry(output.clone()).or_default().push(hash.clone()));
+    written
 }

@@ -6,14 +6,17 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::hash::hash_bytes;
 use super::stamps::Stamps;
-use super::{FileRecord, Manifest, Reread, read_if_present};
+use super::{FileRecord, Manifest, Reread};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::project::Source;
+use crate::hash::hash_bytes;
+use crate::ownership::{Kinship, Owner};
+use crate::project::{Project, Source};
+use crate::stored::read_if_present;
 
 /// Holds what is particular to this machine, and work in progress.
 const STATE: &str = crate::project::OUTPUT_MARK;
+pub(super) const OWNER: &str = "owner";
 const SOURCE_STAMPS: &str = "sources";
 const OUTPUT_STAMPS: &str = "outputs";
 
@@ -40,14 +43,25 @@ impl Folder {
 
     /// The manifest as it is on disk now. It is parsed only if another process has changed it.
     pub fn manifest(&self) -> Result<Arc<Manifest>> {
-        let path = self.root.join(Manifest::FILE);
-        let bytes = read_if_present(&path)?;
+        let bytes = read_if_present(&self.root.join(Manifest::FILE))?.unwrap_or_default();
         let hash = hash_bytes(&bytes);
         let mut known = self.manifest.lock().unwrap();
         if known.1 != hash {
-            *known = (Arc::new(Manifest::parse(&bytes).map_err(|error| error.in_file(path))?), hash);
+            *known = (Arc::new(Manifest::parse(&self.root, &bytes)?), hash);
         }
         Ok(known.0.clone())
+    }
+
+    /// Fails if another project bakes into this folder.
+    pub fn check_owner(&self, project: &Project, kinship: impl FnOnce() -> Kinship) -> Result<()> {
+        match self.owner() {
+            Some(owner) if !project.consent.overwrite => owner.check(&project.root, &self.root, kinship),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn owner(&self) -> Option<Owner> {
+        serde_json::from_slice(&fs::read(self.state().join(OWNER)).ok()?).ok()
     }
 
     pub fn source_hash(&self, source: &Source, reread: Reread) -> Result<String> {

@@ -8,8 +8,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::hash::hash_of;
 use crate::plane::Wrap;
-use crate::project::{Output, Role};
+use crate::project::{OUTPUT_MARK, Output, Role};
+use crate::stored::{check_version, read_if_present};
 use crate::texture::HeightFormat;
 
 /// Paths of outputs are relative to the baked folder, those of sources to the assets folder; both use `/`.
@@ -47,6 +49,12 @@ pub struct MaterialRecord {
     /// Of everything that decides this record: sources and their names, settings and the baker's version.
     pub key: String,
     pub files: BTreeMap<Output, FileRecord>,
+    /// Of all that decides the texels of the height, the normals and the albedo, in whatever format.
+    #[serde(default)]
+    pub texel_keys: BTreeMap<Role, String>,
+    /// Of the fields above, so that a record that was edited is not believed.
+    #[serde(default)]
+    pub checksum: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -100,25 +108,28 @@ impl Manifest {
 
     /// The manifest of a baked folder. One that is missing or damaged is empty: a bake makes it anew.
     pub fn read(baked: &Path) -> Result<Self> {
-        let path = baked.join(Self::FILE);
-        Self::parse(&super::read_if_present(&path)?).map_err(|error| error.in_file(path))
+        Self::parse(baked, &read_if_present(&baked.join(Self::FILE))?.unwrap_or_default())
     }
 
-    pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
+    pub(super) fn parse(baked: &Path, bytes: &[u8]) -> Result<Self> {
         match str::from_utf8(bytes).map(serde_json::from_str::<Self>) {
-            Ok(Ok(manifest)) if manifest.version == Self::VERSION => Ok(manifest),
-            _ => Self::check_replaceable(bytes).map(|()| Self::default()),
+            Ok(Ok(manifest)) if manifest.version == Self::VERSION => return Ok(manifest),
+            _ => {}
         }
-    }
-
-    fn check_replaceable(bytes: &[u8]) -> Result<()> {
-        let Ok(fields) = serde_json::from_slice::<serde_json::Map<_, _>>(bytes) else { return Ok(()) };
-        match fields.get("version").and_then(serde_json::Value::as_u64) {
-            Some(version) => super::check_version("manifest", version, Self::VERSION),
-            None if fields.is_empty() || fields.contains_key("materials") => Ok(()),
-            None => Err(Diagnostic::new("this is another program's manifest")
-                .with_help("move it, or bake into another folder with --baked")),
-        }
+        // Many programs write a manifest.json, and some give it a version.
+        let has_state = baked.join(OUTPUT_MARK).is_dir();
+        let is_ours = match serde_json::from_slice::<serde_json::Map<_, _>>(bytes) {
+            Ok(fields) if has_state => {
+                fields.is_empty() || fields.contains_key("version") || fields.contains_key("materials")
+            }
+            Ok(fields) => ["version", "materials", "atlases"].iter().all(|&key| fields.contains_key(key)),
+            Err(_) => has_state || bytes.is_empty(),
+        };
+        let foreign = Diagnostic::new("this is another program's manifest, or a damaged one")
+            .with_help("move it, or bake into another folder with --baked");
+        let replaceable =
+            if is_ours { check_version("manifest", bytes, Self::VERSION) } else { Err(foreign) };
+        replaceable.map(|()| Self::default()).map_err(|error| error.in_file(baked.join(Self::FILE)))
     }
 
     /// Every file that it names.
@@ -129,6 +140,20 @@ impl Manifest {
 }
 
 impl MaterialRecord {
+    pub fn with_checksum(mut self) -> Self {
+        self.checksum.clear();
+        Self { checksum: hash_of(&self), ..self }
+    }
+
+    pub fn is_as_written(&self) -> bool {
+        self.clone().with_checksum().checksum == self.checksum
+    }
+
+    /// A record from before there were such keys has only that of the whole.
+    pub fn texel_key(&self, role: Role) -> &String {
+        self.texel_keys.get(&role).unwrap_or(&self.key)
+    }
+
     /// The size of all its outputs.
     pub fn bytes(&self) -> u64 {
         self.files.values().map(|file| file.bytes).sum()

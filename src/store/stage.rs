@@ -10,9 +10,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use tempfile::{TempDir, TempPath};
 
-use super::hash::hash_stream;
 use super::{FileRecord, Folder};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::hash::hash_stream;
 
 const PREFIX: &str = "stage-";
 const LOCK: &str = "lock";

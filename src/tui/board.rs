@@ -101,7 +101,12 @@ impl Board {
                 self.mark_atlases();
             }
             Event::Idle => self.is_idle = true,
-            Event::Removed(_) | Event::Reply(_) | Event::Saved(_) | Event::Crashed => {}
+            Event::Removed(_)
+            | Event::RemovedExport(_)
+            | Event::Warning(_)
+            | Event::Reply(_)
+            | Event::Saved(_)
+            | Event::Crashed => {}
         }
     }
 

@@ -160,7 +160,7 @@ impl Target<'_> {
     fn rendered(self, view: &View, scene: &Scene, board: &Board) -> Sight {
         let accepted = match self {
             Self::Case(Case { id, snapshot: Some(limits), .. }) => {
-                let file = Store::new(&board.survey.project.snapshots).accepted_path(id);
+                let file = Store::new(&board.survey.project).accepted_path(id);
                 let version = board.verdicts.get(id).map_or(0, |&(_, serial)| serial);
                 Some((Subject::Snapshot { file, version }, limits.tolerance))
             }

@@ -4,6 +4,7 @@ mod bake;
 mod init;
 mod lint;
 mod nightly;
+mod ownership;
 mod pitfalls;
 mod project;
 mod sandbox;

@@ -9,7 +9,7 @@ pub use progress::Progress;
 use super::bake::Resources;
 use super::{Global, Verdict};
 use crate::diagnostic::Result;
-use crate::pipeline::test::{Plan, Suite, drop_outdated};
+use crate::pipeline::test::{Plan, Suite};
 use crate::project::Project;
 use crate::shard::Shard;
 
@@ -52,9 +52,6 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
             on_event: &|event| progress.show(event),
         };
         let (mut report, _) = suite.run(pictures)?;
-        if suite.only_needed {
-            drop_outdated(&suite)?;
-        }
         report.materials.retain(|material| material.error.is_some());
         Ok(report)
     })

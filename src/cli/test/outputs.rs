@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
+use crate::atomic;
 use crate::cli::{Global, Verdict};
 use crate::diagnostic::Result;
+use crate::ownership::Standing;
+use crate::project::Project;
 use crate::report::{self, CaseResult, Folder, Report, Status};
 use crate::text::printable;
 
@@ -26,13 +29,21 @@ impl Outputs {
         filters: &[String],
         make: impl FnOnce(Option<&Folder>) -> Result<Report>,
     ) -> Result<Verdict> {
-        let folder = self.report.as_deref().map(Folder::create).transpose()?;
+        let create = |folder| Folder::create(&Project::open(&global.root, &global.overrides())?, folder);
+        let folder = self.report.as_deref().map(create).transpose()?;
+        // No list is kept beside a lone file, so it is known by how it starts.
+        if let Some(path) = &self.junit
+            && std::fs::read(path)
+                .is_ok_and(|old| !String::from_utf8_lossy(&old).contains(r#"<testsuites name="relievo""#))
+        {
+            Standing::of(path, &[])?.check(path, global.consent.overwrite)?;
+        }
         let report = make(folder.as_ref().map(|(folder, _)| folder))?;
-        if let Some((folder, previous)) = &folder {
-            folder.write(&report, previous.as_ref())?;
+        if let Some((folder, _)) = &folder {
+            folder.write(&report)?;
         }
         if let Some(path) = &self.junit {
-            report::write_junit(&report, path)?;
+            atomic::write(path, report::junit(&report).as_bytes())?;
         }
         Ok(conclude(global, &report, self.report.as_deref(), filters))
     }

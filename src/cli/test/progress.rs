@@ -33,6 +33,9 @@ impl<'a> Progress<'a> {
             Event::Adapter(name) => {
                 self.bar.suspend(|| self.global.say(format!("adapter: {}", printable(name))))
             }
+            Event::Removed(name) => {
+                self.bar.suspend(|| self.global.say(format!("removed {}", printable(name))))
+            }
             Event::Warning(warning) => self.bar.suspend(|| streams::warning(warning)),
             Event::Progress { stage, done, total } => self.advance(stage, done as u64, total as u64),
         }

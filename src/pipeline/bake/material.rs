@@ -44,7 +44,11 @@ impl Run<'_> {
             _ => prepare::height_source(material)
                 .and_then(|_| Inputs::read(material, self.folder, self.reread))?,
         };
-        let old = self.previous.materials.get(&material.name).filter(|_| !self.options.force);
+        let old = self
+            .previous
+            .materials
+            .get(&material.name)
+            .filter(|old| !self.options.force && old.is_as_written());
         let is_intact = |(path, file)| self.folder.holds(String::as_str(path), file, self.reread);
         if let Some(old) = old.filter(|old| old.key == inputs.key && old.each_file().all(is_intact)) {
             self.share_kept(old, |_| true);
@@ -84,7 +88,12 @@ impl Run<'_> {
         let record = record(material, source, &inputs, height.expect("made or kept"), &outputs, files);
         self.share_kept(&record, |output| made.iter().all(|made| made.wanted.output != output));
 
-        let status = if fetched > 0 && to_bake.is_empty() { Status::Cached } else { Status::Baked };
+        let status = match fetched {
+            _ if !to_bake.is_empty() => Status::Baked,
+            0 if old.is_some_and(|old| says_the_same(old, &record)) => Status::Fresh,
+            0 => Status::Baked,
+            _ => Status::Cached,
+        };
         let outcome = Outcome::new(material, &record, status);
         let staged = made.into_iter().map(|made| (made.wanted.path.clone(), made.staged)).collect();
         let change = Change {
@@ -99,16 +108,11 @@ impl Run<'_> {
     fn plan(&self, material: &Material, inputs: &Inputs, height: &Source) -> Result<Vec<Wanted>> {
         let mut outputs = Vec::new();
         for &output in &material.settings.outputs {
-            let own = own_role(material, output).map(|role| &material.sources[&role]);
-            if own.is_some() || output != Output::Albedo {
+            if own_role(material, output).is_some() || output != Output::Albedo {
                 let extension = container::extension(material.settings.container);
                 let path = format!("{}/{}.{extension}", material.name, format!("{output:?}").to_lowercase());
                 self.folder.path(&path)?;
-                outputs.push(Wanted {
-                    output,
-                    path,
-                    key: inputs.output_key(output, own.unwrap_or(height), own.is_none()),
-                });
+                outputs.push(Wanted { output, path, key: inputs.output_key(material, height, output) });
             }
         }
         Ok(outputs)
@@ -134,16 +138,20 @@ impl Run<'_> {
     /// A cache that cannot be written fails no material, and is reported once.
     fn share(&self, path: &Path, file: &FileRecord, height: Option<HeightSummary>) {
         if let Some(Err(error)) = self.cache.as_ref().map(|cache| cache.store(path, file, height)) {
+            let warning =
+                error.with_help("the bake goes on, but other machines will not find this work in the cache");
             let mut warnings = self.warnings.lock().unwrap();
-            if warnings.is_empty() {
-                warnings.push(
-                    error.with_help(
-                        "the bake goes on, but other machines will not find this work in the cache",
-                    ),
-                );
+            if warnings.iter().all(|earlier| earlier.help != warning.help) {
+                warnings.push(warning);
             }
         }
     }
+}
+
+/// Whether two records differ only by a setting that no bake reads, such as `tile_size`.
+fn says_the_same(old: &MaterialRecord, new: &MaterialRecord) -> bool {
+    let MaterialRecord { settings_hash, key, checksum, .. } = old.clone();
+    *old == MaterialRecord { settings_hash, key, checksum, ..new.clone() }
 }
 
 fn height_summary(record: &MaterialRecord) -> HeightSummary {
@@ -164,7 +172,12 @@ fn record(
     MaterialRecord {
         sources: sources.iter().map(|(&role, source)| (role, source.name.clone())).collect(),
         range: facts.range,
-        height_ratio: facts.height_ratio,
+        // A height that was kept or cached may have been baked at another ratio, unless it is normalised.
+        height_ratio: if material.settings.normalize {
+            facts.height_ratio
+        } else {
+            material.settings.height_ratio
+        },
         declared_height_ratio: material.settings.height_ratio,
         wrap: material.settings.wrap,
         outputs: outputs.iter().map(|wanted| (wanted.output, wanted.path.clone())).collect(),
@@ -177,5 +190,10 @@ fn record(
         settings_hash: inputs.settings_hash.clone(),
         key: inputs.key.clone(),
         files,
+        texel_keys: [Role::Height, Role::Normal, Role::Albedo]
+            .map(|role| (role, inputs.texel_key(material, height_source, role)))
+            .into(),
+        checksum: String::new(),
     }
+    .with_checksum()
 }

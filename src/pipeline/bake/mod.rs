@@ -14,10 +14,12 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use budget::Budget;
+pub use inputs::is_baked_from;
 pub use outcome::{AtlasOutcome, Event, Outcome, Status, Summary};
 
 use super::Cancel;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ownership::Kinship;
 use crate::project::{Catalog, Project};
 use crate::shard::Shard;
 use crate::store::{Cache, Change, Folder, Manifest, Reread, Stage, Subject};
@@ -83,8 +85,15 @@ impl Baker {
             *self = Self::new(project);
         }
         let jobs = options.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let previous = self.folder.manifest()?;
+        let kinship = |name: &String| if catalog.has(name) { Kinship::All } else { Kinship::None };
+        self.folder.check_owner(project, || Kinship::of(previous.materials.keys().map(kinship)))?;
+        if catalog.is_empty() && !previous.materials.is_empty() {
+            project.consent.check_empty(&project.assets, "what was baked and exported")?;
+        }
         let run = Run {
-            previous: self.folder.manifest()?,
+            previous,
+            project,
             folder: &self.folder,
             stage: Stage::new(&self.folder),
             cache: options.cache.as_deref().map(Cache::create).transpose()?,
@@ -120,6 +129,7 @@ impl Drop for Baker {
 struct Run<'a> {
     /// The manifest when the bake began.
     previous: Arc<Manifest>,
+    project: &'a Project,
     folder: &'a Folder,
     stage: Stage<'a>,
     cache: Option<Cache>,
@@ -140,7 +150,7 @@ impl Run<'_> {
 
     /// Comes first, so that a material renamed by letter case alone finds its place free.
     fn remove_deleted(&self, catalog: &Catalog, summary: &mut Summary) -> Result<()> {
-        let is_deleted = |name: &&String| catalog.get(name).is_none() && !catalog.is_broken(name);
+        let is_deleted = |name: &&String| !catalog.has(name);
         let deleted = self.previous.materials.keys().filter(is_deleted).filter(|name| self.owns(name));
         summary.removed = deleted.cloned().collect();
         if !summary.removed.is_empty() || self.folder.needs_commit() {
@@ -156,8 +166,9 @@ impl Run<'_> {
     }
 
     fn commit(&self, changes: Vec<Change>, summary: &mut Summary) -> Result<Vec<Result<()>>> {
+        let warn = |warning| self.warnings.lock().unwrap().push(warning);
         let results;
-        (summary.manifest, results) = self.folder.commit(changes)?;
+        (summary.manifest, results) = self.folder.commit(self.project, changes, &warn)?;
         Ok(results)
     }
 

@@ -85,9 +85,8 @@ fn output_of(role: Role) -> Output {
 
 pub fn page_key(atlas: &Atlas, role: Role, size: [usize; 2], entries: &[&Entry]) -> String {
     let of_entry = |Entry { record, placement, .. }: &&Entry| {
-        let derived_from = (role != Role::Albedo).then(|| record.source_hashes.get(&Role::Height)).flatten();
-        let own = record.source_hashes.get(&role);
-        hash_of(&(placement, own.is_some(), own.or(derived_from), &record.settings_hash))
+        let stored_as = (role == Role::Height).then_some(record.format);
+        hash_of(&(placement, record.texel_key(role), record.wrap, stored_as))
     };
     let entries: Vec<_> = entries.iter().map(of_entry).collect();
     hash_of(&(bake::VERSION, role, atlas.format, atlas.levels, size, entries))

@@ -151,8 +151,7 @@ impl Agenda {
             Some(place) => {
                 let slot = &mut self.slots[place];
                 (slot.taken, slot.is_queued) = (slot.wanted, false);
-                slot.snapshot =
-                    stamp(&Store::new(&world.survey.project.snapshots).accepted_path(&slot.case.id));
+                slot.snapshot = stamp(&Store::new(&world.survey.project).accepted_path(&slot.case.id));
                 let preview = preview.map(|(scene, _)| scene).filter(|scene| *scene == slot.case.scene);
                 Job { world, generation: slot.wanted?, case: Some(slot.case.clone()), preview }
             }

@@ -23,6 +23,10 @@ pub enum Event {
         is_news: bool,
     },
     Removed(String),
+    /// A file, with its folder.
+    RemovedExport(String),
+    /// A trouble that fails nothing, such as an export that was edited and is kept.
+    Warning(Diagnostic),
     Manifest(Arc<Manifest>),
     Lint(Arc<lint::Report>),
     /// The verdicts of these cases are out of date.

@@ -80,7 +80,7 @@ pub fn run(shared: &Shared, errands: &Sender<Errand>, mut open: impl FnMut() -> 
 
 fn next_task(agenda: &mut super::Agenda) -> Option<Task> {
     if let Some(world) = agenda.world.as_ref().filter(|_| !agenda.decisions.is_empty()) {
-        return Some(Task::Decide(Store::new(&world.survey.project.snapshots), agenda.decisions.remove(0)));
+        return Some(Task::Decide(Store::new(&world.survey.project), agenda.decisions.remove(0)));
     }
     match agenda.adapter {
         _ if agenda.is_stopping => None,
@@ -94,7 +94,7 @@ fn render(renderer: &mut Renderer, job: &Job) -> Vec<Event> {
     let inputs = job.world.inputs();
     let (verdict, frame) = match &job.case {
         Some(case) => {
-            let store = Store::new(&inputs.project.snapshots);
+            let store = Store::new(inputs.project);
             let exact = job.preview.is_some();
             let runner =
                 Runner { inputs: &inputs, store: &store, failed: &job.world.failed, exact, report: None };

@@ -158,7 +158,7 @@ fn a_saved_view_reads_back_as_the_same_scene_and_replaces_nothing() {
 #[test]
 fn only_the_render_that_was_seen_is_accepted() {
     let (_folder, world) = world();
-    let store = Store::new(&world.survey.project.snapshots);
+    let store = Store::new(&world.survey.project);
     let (sender, events) = mpsc::channel();
     let shared = Shared::new(move |event| drop(sender.send(event)));
     shared.update(|agenda| agenda.publish(world));

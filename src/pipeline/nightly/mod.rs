@@ -24,7 +24,7 @@ pub enum Results<'a> {
 
 /// Leaves the report in `out`, with what has changed since the one that was there.
 pub fn run(suite: &Suite, results: Results, out: &Path) -> Result<Report> {
-    let (folder, previous) = Folder::create(out)?;
+    let (folder, previous) = Folder::create(suite.project, out)?;
     let (mut report, manifest) = suite.run(Some(&folder))?;
     match results {
         Results::Run => add_findings(suite, &mut report)?,
@@ -36,17 +36,17 @@ pub fn run(suite: &Suite, results: Results, out: &Path) -> Result<Report> {
     }
     if report.shard.is_none() {
         let &Suite { project, catalog, .. } = suite;
-        let unexported =
-            Exporter { project, catalog, manifest: &manifest, force: false, cancel: &Cancel::default() }
-                .refresh();
-        report.errors.extend(unexported.iter().map(ToString::to_string));
+        let exported = Exporter::new(project, catalog, &manifest, &Cancel::default()).refresh();
+        exported.removed.iter().for_each(|file| (suite.on_event)(Event::Removed(file)));
+        exported.warnings.iter().for_each(|warning| (suite.on_event)(Event::Warning(warning)));
+        report.errors.extend(exported.errors().iter().map(ToString::to_string));
         report.unmatched.clone_from(&suite.catalog.unmatched);
         report.changes = previous
             .as_ref()
             .filter(|previous| previous.is_nightly())
             .map(|previous| report::changes(previous, &report));
     }
-    folder.write(&report, previous.as_ref())?;
+    folder.write(&report)?;
     Ok(report)
 }
 

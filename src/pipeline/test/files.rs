@@ -1,6 +1,6 @@
 //! Renders cases to files, without judging them.
 
-use std::io::{self, BufWriter};
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -8,13 +8,13 @@ use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
 
 use super::suite::failures;
 use super::{Event, Suite, frames, require_baked};
-use crate::atomic;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ownership::Ledger;
 use crate::pipeline::Cancel;
 use crate::plane::Plane;
 use crate::render::{Frame, Inputs, Wants};
 use crate::scenario::{Case, Metrics};
-use crate::snapshot::{Effort, write_png};
+use crate::snapshot::{Effort, png_bytes};
 
 pub struct Rendered {
     pub picture: PathBuf,
@@ -26,6 +26,7 @@ pub struct Rendered {
 impl Suite<'_> {
     /// Writes `CASE.png` and `CASE.hits.exr` into `out`. Returns the adapter's name, and a result for each case.
     pub fn render_to(&self, out: &Path) -> Result<(String, Vec<Result<Rendered>>)> {
+        let out = &Ledger::open(self.project, out, "render")?;
         let (summary, Some(mut renderer)) = self.prepare()? else { return Ok(Default::default()) };
         let inputs = Inputs { project: self.project, catalog: self.catalog, manifest: &summary.manifest };
         let (cases, failed) = (Vec::from_iter(self.plan.cases()), failures(&summary));
@@ -39,27 +40,30 @@ impl Suite<'_> {
             results.push((index, result));
             (self.on_event)(Event::Progress { stage: "rendering", done: results.len(), total: cases.len() });
         });
+        out.save()?;
         let mut results = results.into_inner().expect("pushing does not panic");
         results.sort_by_key(|&(index, _)| index);
         Ok((renderer.adapter().into(), results.into_iter().map(|(_, result)| result).collect()))
     }
 }
 
-fn write(case: &Case, frame: Frame, out: &Path) -> Result<Rendered> {
-    let [picture, hits] =
-        ["png", "hits.exr"].map(|extension| out.join(format!("{}.{extension}", case.id.name)));
-    write_png(&picture, &frame.picture, None, Effort::Compact)?;
-    write_exr(&hits, &frame.hits.expect("they were asked for"))?;
-    Ok(Rendered { picture, hits, metrics: frame.metrics, notes: frame.notes })
+fn write(case: &Case, frame: Frame, out: &Ledger) -> Result<Rendered> {
+    let [picture, hits] = ["png", "hits.exr"].map(|extension| format!("{}.{extension}", case.id.name));
+    out.write(&picture, &png_bytes(&frame.picture, None, Effort::Compact))?;
+    let exr = exr_bytes(&frame.hits.expect("they were asked for"));
+    out.write(&hits, &exr.map_err(|error| Diagnostic::io("write", &out.path(&hits), error))?)?;
+    Ok(Rendered {
+        picture: out.path(&picture),
+        hits: out.path(&hits),
+        metrics: frame.metrics,
+        notes: frame.notes,
+    })
 }
 
-fn write_exr(path: &Path, hits: &Plane<[f32; 4]>) -> Result<()> {
+fn exr_bytes(hits: &Plane<[f32; 4]>) -> exr::error::Result<Vec<u8>> {
     let channels = SpecificChannels::rgba(|Vec2(x, y)| <(f32, f32, f32, f32)>::from(hits.get(x, y)));
     let layer = exr::prelude::Encoding::SMALL_LOSSLESS;
+    let mut bytes = Vec::new();
     let image = Image::from_encoded_channels((hits.width, hits.height), layer, channels);
-    atomic::write_with(path, |file| {
-        let mut buffered = BufWriter::new(file);
-        image.write().non_parallel().to_buffered(&mut buffered).map_err(io::Error::other)?;
-        io::Write::flush(&mut buffered)
-    })
+    image.write().non_parallel().to_buffered(Cursor::new(&mut bytes)).map(|()| bytes)
 }

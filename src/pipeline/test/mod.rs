@@ -13,7 +13,7 @@ pub use frames::frames;
 use judge::Judge;
 pub use plan::Plan;
 pub use suite::{Event, Suite};
-pub use upkeep::{accept, drop_outdated, prune};
+pub use upkeep::{Accepted, Pruned, accept, drop_outdated, prune};
 
 use super::Cancel;
 use crate::diagnostic::{Diagnostic, Result};

@@ -25,6 +25,8 @@ pub enum Event<'a> {
     },
     Adapter(&'a str),
     Warning(&'a Diagnostic),
+    /// A material's outputs, or an exported file.
+    Removed(&'a str),
 }
 
 pub struct Suite<'a> {
@@ -71,6 +73,7 @@ impl Suite<'_> {
         });
         let (summary, renderer) = (summary?, renderer?);
         summary.warnings.iter().for_each(|warning| (self.on_event)(Event::Warning(warning)));
+        summary.removed.iter().for_each(|name| (self.on_event)(Event::Removed(name)));
         renderer.iter().for_each(|renderer| (self.on_event)(Event::Adapter(renderer.adapter())));
         Ok((summary, renderer))
     }
@@ -130,7 +133,8 @@ impl Suite<'_> {
         pictures: Option<&Folder>,
     ) -> Vec<CaseResult> {
         let inputs = Inputs { project: self.project, catalog: self.catalog, manifest: &summary.manifest };
-        let store = Store::new(&self.project.snapshots);
+        let store = Store::new(self.project);
+        store.sweep();
         let runner = Runner {
             inputs: &inputs,
             store: &store,

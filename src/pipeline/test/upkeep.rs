@@ -7,86 +7,115 @@ use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
 use super::{Judge, Plan, Suite};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::project::Project;
+use crate::project::{Catalog, Project};
 use crate::render::Inputs;
 use crate::report::Folder;
-use crate::scenario::CaseId;
+use crate::scenario::{Case, CaseId, Scenario};
 use crate::snapshot::{Acceptance, Provenance, Store};
 
-/// Takes the pending renders, or those in the report folder `from`. Returns the cases that got a new
-/// snapshot, and what went wrong with others.
-pub fn accept(
-    project: &Project,
-    filters: &[String],
-    from: Option<&Path>,
-) -> Result<(Vec<CaseId>, Vec<Diagnostic>)> {
-    let plan = Plan::new(project, &project.catalog()?, filters, None).require_some(project, filters)?;
-    let store = Store::new(&project.snapshots);
-    let report = from.map(Folder::open).transpose()?;
-    let offered: HashSet<_> = report
-        .iter()
-        .flat_map(|(_, report)| {
-            report.cases.iter().filter(|case| case.awaits_decision()).map(|case| &case.id)
-        })
-        .collect();
+#[derive(Default)]
+pub struct Accepted {
+    pub cases: Vec<CaseId>,
+    /// Why pending renders were dropped instead.
+    pub skipped: Vec<Diagnostic>,
+    pub errors: Vec<Diagnostic>,
+}
 
-    let cases = plan.snapshots();
+/// Takes the pending renders, or those in the report folder `from`.
+pub fn accept(project: &Project, filters: &[String], from: Option<&Path>) -> Result<Accepted> {
+    let catalog = project.catalog()?;
+    let plan = Plan::new(project, &catalog, filters, None).require_some(project, filters)?;
+    let store = Store::new(project);
+    store.sweep();
+    let mut done = Accepted::default();
+    done.errors.extend(plan.unreadable.iter().map(|(_, error)| error.clone()));
+
+    let mut cases = plan.snapshots();
+    let report = from.map(Folder::open).transpose()?;
+    if let Some((folder, report)) = &report {
+        let awaited = report.cases.iter().filter(|case| case.awaits_decision());
+        let offered: HashSet<_> = awaited.map(|case| &case.id).collect();
+        let known = cases.iter().copied().collect();
+        if let Some(stray) = offered.difference(&known).min().filter(|_| filters.is_empty()) {
+            let error = format!("the report has renders of cases that this project lacks, such as {stray}");
+            done.errors.push(Diagnostic::new(error).with_help(CHECK_OUT));
+        }
+        cases.retain(|id| offered.contains(id));
+        let made_from = |id: &CaseId| offered.contains(id).then(|| folder.render(id).ok()?.provenance)?;
+        for (id, reason) in outdated(project, &catalog, &plan, made_from)? {
+            cases.retain(|&other| *other != id);
+            done.errors.push(reason.with_help(CHECK_OUT));
+        }
+    } else {
+        done.skipped = drop_outdated(project, &catalog, &plan)?;
+    }
+
     let take = |&id: &&CaseId| match &report {
         None => Ok(store.accept(id, None)? == Acceptance::Done),
-        Some(_) if !offered.contains(id) => Ok(false),
         Some((folder, _)) => store.replace(id, &folder.render(id)?).map(|()| true),
     };
-    let outcomes: Vec<_> = cases.par_iter().map(take).collect();
-
-    let mut errors: Vec<_> = plan.unreadable.iter().map(|(_, error)| error.clone()).collect();
-    let mut accepted = Vec::new();
-    for (&id, outcome) in cases.iter().zip(outcomes) {
+    for (&id, outcome) in cases.iter().zip(cases.par_iter().map(take).collect::<Vec<_>>()) {
         match outcome {
-            Ok(is_taken) => accepted.extend(is_taken.then(|| id.clone())),
-            Err(error) => errors.push(error),
+            Ok(is_taken) => done.cases.extend(is_taken.then(|| id.clone())),
+            Err(error) => done.errors.push(error),
         }
     }
-    let known: HashSet<_> = cases.into_iter().collect();
-    if let Some(stray) = offered.difference(&known).min().filter(|_| filters.is_empty()) {
-        errors.push(
-            Diagnostic::new(format!(
-                "the report has renders of cases that this project lacks, such as {stray}"
-            ))
-            .with_help("check out the commit that the report was made from"),
-        );
-    }
-    Ok((accepted, errors))
+    Ok(done)
 }
 
-/// After a filtered run, drops the renders that earlier runs left pending and whose inputs have changed
-/// since, as when an experiment is undone. `accept` would take them along with the new ones.
-pub fn drop_outdated(run: &Suite) -> Result<()> {
-    let &Suite { project, catalog, .. } = run;
-    let store = Store::new(&project.snapshots);
-    let judged: HashSet<_> = run.plan.snapshots().into_iter().collect();
-    let mut plan = Plan::new(project, catalog, &[], None);
-    for scenario in &mut plan.scenarios {
-        scenario.cases.retain(|case| !judged.contains(&case.id) && store.has_pending(&case.id));
-    }
-    let cases: Vec<_> = plan.cases().collect();
-    if cases.is_empty() {
-        return Ok(());
-    }
-    let manifest = Suite { plan: &plan, bake: run.bake.clone(), ..*run }.bake()?.manifest;
-    let inputs = Inputs { project, catalog, manifest: &manifest };
-    let judge = Judge::new(&inputs, &store, None, "", &cases);
-    for case in cases {
-        let made_from = store.pending(&case.id).ok().flatten().and_then(|render| render.provenance);
-        if made_from.is_some_and(|old| Provenance { adapter: String::new(), ..old } != judge.provenance(case))
-        {
-            store.reject(&case.id)?;
-        }
-    }
-    Ok(())
+const CHECK_OUT: &str = "check out the commit that the report was made from";
+
+/// Drops the pending renders whose inputs have changed since, as when an experiment is undone, and says why.
+pub fn drop_outdated(project: &Project, catalog: &Catalog, plan: &Plan) -> Result<Vec<Diagnostic>> {
+    let store = Store::new(project);
+    let drop = |(id, reason): (CaseId, Diagnostic)| {
+        store.reject(&id).map(|()| reason.with_help("`relievo test` renders it anew"))
+    };
+    outdated(project, catalog, plan, |id| store.pending(id).ok()??.provenance)?
+        .into_iter()
+        .map(drop)
+        .collect()
 }
 
-/// Returns the obsolete files, which are gone unless this is a `dry_run`, and what went wrong.
-pub fn prune(project: &Project, dry_run: bool) -> Result<(Vec<PathBuf>, Vec<Diagnostic>)> {
+/// The cases with a render that was `made_from` other inputs than they have now. Bakes to learn what those are.
+fn outdated(
+    project: &Project,
+    catalog: &Catalog,
+    plan: &Plan,
+    made_from: impl Fn(&CaseId) -> Option<Provenance> + Sync,
+) -> Result<Vec<(CaseId, Diagnostic)>> {
+    let all: Vec<&Case> = plan.cases().filter(|case| case.snapshot.is_some()).collect();
+    let (cases, renders): (Vec<&Case>, Vec<_>) =
+        all.par_iter().filter_map(|&case| Some((case, made_from(&case.id)?))).unzip();
+    let Some(any) = plan.scenarios.first().filter(|_| !cases.is_empty()) else { return Ok(Vec::new()) };
+    let scenarios = vec![Scenario { cases: cases.iter().copied().cloned().collect(), ..any.clone() }];
+    let (plan, bake) = (&Plan { scenarios, ..Plan::default() }, Default::default());
+    let baked =
+        Suite { project, catalog, plan, only_needed: true, bake, adapter: None, on_event: &|_| {} }.bake()?;
+    let (inputs, store) = (Inputs { project, catalog, manifest: &baked.manifest }, Store::new(project));
+    let (judge, failed) = (Judge::new(&inputs, &store, None, "", &cases), super::suite::failures(&baked));
+    let check = |(case, render): (&&Case, Provenance)| {
+        let changed = judge.provenance(case).inputs_changed_since(&render);
+        let reason = match super::require_baked(case, &failed) {
+            Err(error) => error.message,
+            Ok(()) if changed.is_empty() => return None,
+            Ok(()) => format!("changed since it was rendered: {}", changed.join("; ")),
+        };
+        Some((case.id.clone(), Diagnostic::new(format!("skipped {}: {reason}", case.id))))
+    };
+    Ok(cases.iter().zip(renders).filter_map(check).collect())
+}
+
+#[derive(Default)]
+pub struct Pruned {
+    /// Gone, unless this is a dry run.
+    pub obsolete: Vec<PathBuf>,
+    /// PNGs of no case that are not as relievo wrote them for this project.
+    pub kept: Vec<PathBuf>,
+    pub errors: Vec<Diagnostic>,
+}
+
+pub fn prune(project: &Project, dry_run: bool) -> Result<Pruned> {
     if !project.scenarios.is_dir() {
         return Err(Diagnostic::new("there is no such folder, so every snapshot would count as obsolete")
             .in_file(&project.scenarios)
@@ -113,12 +142,27 @@ pub fn prune(project: &Project, dry_run: bool) -> Result<(Vec<PathBuf>, Vec<Diag
         errors.push(
             Diagnostic::new("nothing is pruned until the list of cases is whole").with_help("mend the above"),
         );
-        return Ok((Vec::new(), errors));
+        return Ok(Pruned { errors, ..Pruned::default() });
     }
-    let store = Store::new(&project.snapshots);
-    let mut obsolete = store.obsolete(plan.snapshots());
+    let store = Store::new(project);
+    let strays = store.obsolete(plan.snapshots());
+    for (is_empty, folder) in
+        [(plan.scenarios.is_empty(), &project.scenarios), (catalog.is_empty(), &project.assets)]
+    {
+        if is_empty && !strays.is_empty() {
+            project.consent.check_empty(folder, "the snapshots")?;
+        }
+    }
     if !dry_run {
-        obsolete.retain(|path| store.prune(path).map_err(|error| errors.push(error)).is_ok());
+        store.sweep();
     }
-    Ok((obsolete, errors))
+    let mut pruned = Pruned::default();
+    for path in strays {
+        match store.prune(&path, dry_run) {
+            Ok(true) => pruned.obsolete.push(path),
+            Ok(false) => pruned.kept.push(path),
+            Err(error) => pruned.errors.push(error),
+        }
+    }
+    Ok(pruned)
 }

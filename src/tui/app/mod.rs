@@ -140,6 +140,8 @@ impl Screen for App {
             Message::Input(input) => return self.input(&input).map_break(Ok),
             Message::Painted(order, painted) => self.stage.receive(*order, painted),
             Message::Note(note) | Message::Live(Event::Reply(note)) => self.footer.note(note),
+            Message::Live(Event::Warning(warning)) => self.footer.note(Err(warning)),
+            Message::Live(Event::RemovedExport(file)) => self.footer.note(Ok(format!("Removed {file}"))),
             Message::Live(Event::Saved(name)) => {
                 self.footer
                     .note(Ok(format!("Saved as the scenario {name}. Press a to accept its first render.")));

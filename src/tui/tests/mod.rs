@@ -80,7 +80,7 @@ fn a_problem_shows_until_it_is_mended() {
 #[test]
 fn review() {
     let fixture = Fixture::new();
-    let store = Store::new(&fixture.survey.project.snapshots);
+    let store = Store::new(&fixture.survey.project);
     let scenario = fixture.survey.scenarios.0["grazing"].as_ref().unwrap();
     let pending = [&scenario.cases[2], &scenario.cases[1]];
     pending.iter().for_each(|case| store.propose(&case.id, &disc(0), &Provenance::default()).unwrap());

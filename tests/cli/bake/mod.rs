@@ -108,9 +108,8 @@ fn tree(sandbox: &Sandbox, folder: &str) -> BTreeMap<String, String> {
         (name, blake3::hash(&std::fs::read(entry.path()).unwrap()).to_hex()[..32].to_owned())
     };
     let mut tree: BTreeMap<_, _> = files.map(describe).collect();
-    tree.retain(|name, _| {
-        ![".relievo/lock", ".relievo/sources", ".relievo/outputs"].contains(&name.as_str())
-    });
+    let local = [".relievo/lock", ".relievo/owner", ".relievo/sources", ".relievo/outputs", ".relievo/kept/"];
+    tree.retain(|name, _| !local.iter().any(|start| name.starts_with(start)));
     tree
 }
 

@@ -64,6 +64,65 @@ fn saving_one_source_leaves_the_outputs_of_the_others_alone() {
 }
 
 #[test]
+fn a_setting_bakes_only_the_outputs_that_depend_on_it() {
+    let sandbox = library(1);
+    bake(&sandbox, &[]).exits(0);
+    let outputs = ["height", "max", "normal", "albedo"].map(|output| format!("m0/{output}"));
+    let outputs =
+        [&outputs[..], &["height", "normal", "albedo"].map(|map| format!("atlases/all/{map}-0"))].concat();
+    let times =
+        || Vec::from_iter(outputs.iter().map(|output| modified(&sandbox, &format!("baked/{output}.ktx2"))));
+    let mut settings = String::new();
+    for (setting, status, baked) in [
+        ("tile_size = 3", "m0 fresh", ""),
+        ("normal_convention = 'directx'", "m0 fresh", ""),
+        // Too little to move a gutter.
+        ("height_ratio = 0.051", "m0 baked", "m0/normal atlases/all/normal-0"),
+        ("format = 'r8'", "m0 baked", "m0/height m0/max atlases/all/height-0"),
+        ("invert = true", "m0 baked", "m0/height m0/max m0/normal atlases/all/height-0 atlases/all/normal-0"),
+    ] {
+        let before = times();
+        settings += &format!("{setting}\n");
+        sandbox.write("assets/m0.material.toml", &settings);
+        assert_eq!(statuses(&bake(&sandbox, &[])), status, "{setting}");
+        let changed =
+            outputs.iter().zip(before.iter().zip(times())).filter(|(_, (before, now))| *before != now);
+        assert_eq!(Vec::from_iter(changed.map(|(output, _)| output.as_str())).join(" "), baked, "{setting}");
+    }
+}
+
+/// What leaving a setting out of a key must never cost.
+#[test]
+fn after_any_change_of_setting_the_bake_is_that_of_a_clean_folder() {
+    let sandbox = library(2);
+    save_rgb(&sandbox, "assets/m1_normal.png", 16, |x, y| [100 + 3 * x as u8, 90 + (x * y) as u8 / 4, 240]);
+    let mut settings = String::new();
+    for setting in [
+        "",
+        "height_ratio = 0.1",
+        "wrap = 'clamp'",
+        "range = [0, 2]",
+        "normalize = true",
+        "encoding = 'srgb'",
+        "normal_swap = true",
+        "max_size = 12",
+        "format = 'bc4'",
+        "container = 'dds'",
+    ] {
+        settings += &format!("{setting}\n");
+        sandbox.write("assets/m0.material.toml", &settings);
+        sandbox.write("assets/m1.material.toml", format!("{settings}height_from = 'normal'"));
+        bake(&sandbox, &["--cache", "cache"]).exits(0);
+        bake(&sandbox, &["--baked", "anew", "--force"]).exits(0);
+        assert_eq!(tree(&sandbox, "baked"), tree(&sandbox, "anew"), "{setting}");
+    }
+    sandbox.write("assets/m0.material.toml", settings.replace("0.1", "0.2"));
+    bake(&sandbox, &["--cache", "cache"]).exits(0);
+    bake(&sandbox, &["--baked", "anew", "--force"]).exits(0);
+    assert_eq!(tree(&sandbox, "baked"), tree(&sandbox, "anew"));
+}
+
+#[test]
 fn names_select_and_force_bakes_what_is_fresh() {
     let sandbox = library(3);
     assert_eq!(statuses(&bake(&sandbox, &["m1"]).exits(0)), "m1 baked");

@@ -148,7 +148,7 @@ fn folders_that_must_not_be_written_are_refused() {
     sandbox.run(&["export", "--engine", "unity", "--out", "assets"]).exits(2).says("assets folder");
     sandbox.run(&["export"]).exits(2).says("--engine");
     let export = || sandbox.run(&["export", "--engine", "unity", "--out", "game"]);
-    sandbox.write("game/.relievo-export.json", r#"{"version": 2}"#);
+    sandbox.write("game/.relievo-export.json", r#"{"version": 3}"#);
     export().exits(2).says("newer");
     sandbox.write(
         "game/.relievo-export.json",

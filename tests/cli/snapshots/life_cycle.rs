@@ -133,10 +133,10 @@ fn a_snapshot_from_a_newer_version_is_refused_and_kept() {
     encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
     sandbox.write("snapshots/two/default.png", &newer);
 
-    sandbox.run(&["accept"]).exits(1).says("format version 2");
-    sandbox.run(&["test", "two"]).exits(1).says("format version 2");
+    sandbox.run(&["accept"]).exits(1).says("version 2, newer");
+    sandbox.run(&["test", "two"]).exits(1).says("version 2, newer");
     fs::remove_file(sandbox.path("scenarios/two.toml")).unwrap();
-    sandbox.run(&["prune"]).exits(1).says("format version 2");
+    sandbox.run(&["prune"]).exits(1).says("version 2, newer");
     assert_eq!(sandbox.read("snapshots/two/default.png"), newer);
 }
 

@@ -67,7 +67,7 @@ fn a_report_overwrites_nothing_that_is_not_its_own() {
     write_waves(&sandbox, "rock", 2);
     write_scenario(&sandbox, "one", "rock", "");
     for (file, contents, words) in [
-        ("index.html", "my site", "would overwrite"),
+        ("index.html", "my site", "did not write"),
         ("report.json", "[]", "not a relievo report"),
         ("report.json", r#"{"version": 2}"#, "format version 2"),
     ] {

@@ -82,10 +82,12 @@ impl Conductor {
         self.shared.update(|agenda| agenda.publish(self.world.clone()));
 
         let Survey { project, catalog, .. } = &self.world.survey;
-        let errors =
-            export::Exporter { project, catalog, manifest: &self.world.manifest, force: false, cancel }
-                .refresh();
-        self.report(Topic::Export, errors);
+        let exported = export::Exporter::new(project, catalog, &self.world.manifest, cancel).refresh();
+        if !cancel.is_cancelled() {
+            self.report(Topic::Export, exported.errors());
+        }
+        exported.removed.into_iter().for_each(|file| self.shared.emit(Event::RemovedExport(file)));
+        exported.warnings.into_iter().for_each(|warning| self.shared.emit(Event::Warning(warning)));
         Ok(())
     }
 
@@ -101,6 +103,7 @@ impl Conductor {
         };
         let options = bake::Options { names: Some(names), skip_atlases, ..bake::Options::default() };
         let summary = self.baker.run(&survey.project, &survey.catalog, &options, cancel, &pass_on)?;
+        summary.warnings.iter().for_each(|warning| self.shared.emit(Event::Warning(warning.clone())));
         let materials = summary.materials.iter().map(|outcome| (&outcome.name, outcome.status));
         for (name, status) in materials.chain(summary.atlases.iter().map(|atlas| (&atlas.name, atlas.status)))
         {

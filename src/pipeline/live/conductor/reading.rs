@@ -70,7 +70,7 @@ impl Conductor {
             agenda.owes_idle |= self.is_unfinished || is_rescripted;
             agenda.publish(self.world.clone());
             if changes.reach_into(&project.snapshots) {
-                agenda.recheck_snapshots(&Store::new(&project.snapshots), changes);
+                agenda.recheck_snapshots(&Store::new(project), changes);
             }
             if project.snapshots != before.project.snapshots {
                 agenda.outdate_all();

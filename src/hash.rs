@@ -1,4 +1,4 @@
-//! Every hash in the manifest and the cache: the first 128 bits of BLAKE3, in hexadecimal.
+//! Every hash that relievo stores: the first 128 bits of BLAKE3, in hexadecimal.
 
 use std::io::{self, Read};
 
