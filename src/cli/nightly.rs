@@ -23,9 +23,11 @@ use crate::text::printable;
 #[command(after_help = "\
 Examples:
   relievo nightly                                             Then open report/index.html
-  relievo nightly --slurm 16 --wait -- --partition=gpu        On a Slurm farm
   relievo nightly --shard 0/4 --cache C --report shards/0     One job of a CI matrix
-  relievo nightly --gather shards --cache C                   The job that follows the matrix")]
+  relievo nightly --gather shards --cache C                   The job that follows the matrix
+
+On a Slurm farm:
+  relievo nightly --slurm 16 --wait -- --partition=gpu --gres=gpu:1 --cpus-per-task=8")]
 pub struct Args {
     /// The report's folder [default: report, in the project's folder]
     #[arg(long, value_name = "DIR")]

@@ -32,13 +32,47 @@ pub struct Change {
     pub to: Option<String>,
 }
 
-pub fn changes(before: &Report, after: &Report) -> Vec<Change> {
-    let (old, new) = (states(before), states(after));
-    // A run that lost a shard says nothing about what that shard held.
-    let (old_is_whole, new_is_whole) = (before.missing_shards.is_empty(), after.missing_shards.is_empty());
-    let keys: BTreeSet<_> = old.keys().chain(new.keys()).collect();
-    let change = |key: &(Kind, String)| {
-        let (kind, from, to) = (key.0, old.get(key).cloned(), new.get(key).cloned());
+/// The state of everything that `Change` follows.
+pub type States = BTreeMap<Kind, BTreeMap<String, String>>;
+
+/// Sets a nightly report's `changes`. A night in which no material baked says nothing about the library, so it
+/// hands the last good night's states on to the next.
+pub fn follow(before: Option<&Report>, after: &mut Report) {
+    let old = before.and_then(baseline);
+    let new = states(after);
+    let old_is_whole = before.is_some_and(|before| before.missing_shards.is_empty());
+    after.changes = old.as_ref().map(|old| changes(old, &new, old_is_whole, after.missing_shards.is_empty()));
+    if !after.has_sound_material() {
+        after.last_good_night = old.or(Some(new));
+    }
+}
+
+/// What the night after `report` is compared with. `None`: `test` made it.
+fn baseline(report: &Report) -> Option<States> {
+    if report.has_sound_material() {
+        return Some(states(report));
+    }
+    report.last_good_night.clone().or_else(|| {
+        // A report without that field still says what each change was from.
+        let mut states = states(report);
+        for Change { kind, name, from, .. } in report.changes.clone()? {
+            let of_kind = states.entry(kind).or_default();
+            match from {
+                Some(from) => of_kind.insert(name, from),
+                None => of_kind.remove(&name),
+            };
+        }
+        Some(states)
+    })
+}
+
+/// A run that lost a shard is not whole, and says nothing about what that shard held.
+fn changes(old: &States, new: &States, old_is_whole: bool, new_is_whole: bool) -> Vec<Change> {
+    let kinds = old.iter().chain(new);
+    let keys: BTreeSet<_> =
+        kinds.flat_map(|(&kind, states)| states.keys().map(move |name| (kind, name))).collect();
+    let change = |(kind, name): (Kind, &String)| {
+        let [from, to] = [old, new].map(|states| states.get(&kind)?.get(name).cloned());
         let is_news = match (&from, &to) {
             (Some(from), Some(to)) => from != to,
             // These come and go with their material, which is listed.
@@ -46,26 +80,26 @@ pub fn changes(before: &Report, after: &Report) -> Vec<Change> {
             (None, _) => old_is_whole,
             (_, None) => new_is_whole,
         };
-        is_news.then(|| Change { kind, name: key.1.clone(), from, to })
+        is_news.then(|| Change { kind, name: name.clone(), from, to })
     };
     keys.into_iter().filter_map(change).collect()
 }
 
-fn states(report: &Report) -> BTreeMap<(Kind, String), String> {
-    let mut states = BTreeMap::new();
+fn states(report: &Report) -> States {
+    let mut states = States::new();
+    let mut set = |kind, name: &str, state: Option<&str>| {
+        states.entry(kind).or_default().extend(state.map(|state| (name.into(), state.into())));
+    };
     for case in &report.cases {
-        states.insert((Kind::Case, case.id.to_string()), case.status.name().into());
+        set(Kind::Case, &case.id.to_string(), Some(case.status.name()));
     }
     for material in &report.materials {
         let name = &material.name;
-        states.insert(
-            (Kind::Material, name.clone()),
-            if material.error.is_none() { "ok" } else { "failed" }.into(),
-        );
-        states.extend(material.source_hash.clone().map(|hash| ((Kind::Source, name.clone()), hash)));
-        states.extend(material.settings_hash.clone().map(|hash| ((Kind::Settings, name.clone()), hash)));
+        set(Kind::Material, name, Some(if material.error.is_none() { "ok" } else { "failed" }));
+        set(Kind::Source, name, material.source_hash.as_deref());
+        set(Kind::Settings, name, material.settings_hash.as_deref());
         for finding in &material.findings {
-            states.insert((Kind::Finding, format!("{name}: {}", finding.rule)), finding.severity.to_string());
+            set(Kind::Finding, &format!("{name}: {}", finding.rule), Some(&finding.severity.to_string()));
         }
     }
     states

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::changes::Change;
+use super::changes::{Change, States};
 use super::{CaseResult, Status};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint::{Finding, Severity};
@@ -36,6 +36,9 @@ pub struct Report {
     /// What differs from the nightly run before this one, if there was one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changes: Option<Vec<Change>>,
+    /// After a night in which no material baked: what the next is compared with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_good_night: Option<States>,
 }
 
 /// Which part of which work a report covers.
@@ -47,6 +50,9 @@ pub struct Share {
     pub of: String,
     /// The manifest's `key` for each material that this shard read.
     pub inputs: BTreeMap<String, String>,
+    /// From `nightly`: a hash of each snapshot, mesh and other file that its cases read directly.
+    #[serde(default)]
+    pub files: BTreeMap<String, String>,
     pub linted: bool,
 }
 
@@ -90,6 +96,7 @@ impl Default for Report {
             unmatched: Vec::new(),
             errors: Vec::new(),
             changes: None,
+            last_good_night: None,
         }
     }
 }
@@ -159,8 +166,8 @@ impl Report {
         format!("{}: {}", count(self.materials.len(), "material"), parts.join(", "))
     }
 
-    /// `nightly` made it: only that lists the materials that are sound.
-    pub fn is_nightly(&self) -> bool {
+    /// Only `nightly` lists the materials that are sound.
+    pub fn has_sound_material(&self) -> bool {
         self.materials.iter().any(|material| material.error.is_none())
     }
 

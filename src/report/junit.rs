@@ -43,7 +43,8 @@ pub fn junit(report: &Report) -> String {
 
     let mut document = quick_junit::Report::new("relievo");
     document.add_test_suites(suites.into_values());
-    document.to_string().expect("memory can be written")
+    // The crate counts skipped tests on `<testsuites>` too, where Jenkins's xUnit schema has no such attribute.
+    document.to_string().expect("memory can be written").replacen(" skipped=\"0\"", "", 1)
 }
 
 fn paragraph(lines: &[String]) -> String {

@@ -51,7 +51,7 @@ pub fn lines(report: &Report) -> Vec<String> {
     }
 
     lines.push(String::new());
-    lines.extend(report.is_nightly().then(|| printable(&report.bake_tally()).into_owned()));
+    lines.extend(report.has_sound_material().then(|| printable(&report.bake_tally()).into_owned()));
     lines.push(report.tally());
 
     lines

@@ -10,7 +10,7 @@ mod merge;
 mod page;
 
 pub use case::{CaseResult, Check, Status, View, figure};
-pub use changes::changes;
+pub use changes::follow;
 pub use document::{MaterialResult, Report, Share, count};
 pub use folder::Folder;
 pub use junit::junit;

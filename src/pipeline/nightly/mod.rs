@@ -2,9 +2,9 @@
 
 pub mod slurm;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::export::Exporter;
@@ -12,6 +12,7 @@ use super::test::{Event, Plan, Suite};
 use super::{Cancel, lint};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint::Finding;
+use crate::project::with_sidecar;
 use crate::report::{self, Folder, Report, Share};
 use crate::store::Manifest;
 
@@ -25,12 +26,16 @@ pub enum Results<'a> {
 /// Leaves the report in `out`, with what has changed since the one that was there.
 pub fn run(suite: &Suite, results: Results, out: &Path) -> Result<Report> {
     let (folder, previous) = Folder::create(suite.project, out)?;
+    // Before the run, so that a file that changes during it counts as changed.
+    let files = suite.plan.share.as_ref().map(|_| file_hashes(suite, suite.plan));
     let (mut report, manifest) = suite.run(Some(&folder))?;
+    report.shard.iter_mut().zip(files).for_each(|(share, files)| share.files = files);
     match results {
         Results::Run => add_findings(suite, &mut report)?,
         Results::Gathered(shards, count) => {
-            let work = Plan::new(suite.project, suite.catalog, &[], None).fingerprint(suite.catalog);
-            let check = |share: &Share| check_current(share, &work, &manifest);
+            let plan = Plan::new(suite.project, suite.catalog, &[], None);
+            let (work, files) = (plan.fingerprint(suite.catalog), file_hashes(suite, &plan));
+            let check = |share: &Share| check_current(share, &work, &files, &manifest);
             report = join(report, report::merge(&[shards.into()], count, Some(&folder), &check));
         }
     }
@@ -41,22 +46,43 @@ pub fn run(suite: &Suite, results: Results, out: &Path) -> Result<Report> {
         exported.warnings.iter().for_each(|warning| (suite.on_event)(Event::Warning(warning)));
         report.errors.extend(exported.errors().iter().map(ToString::to_string));
         report.unmatched.clone_from(&suite.catalog.unmatched);
-        report.changes = previous
-            .as_ref()
-            .filter(|previous| previous.is_nightly())
-            .map(|previous| report::changes(previous, &report));
+        report::follow(previous.as_ref(), &mut report);
     }
     folder.write(&report)?;
     Ok(report)
 }
 
+/// What `plan`'s verdicts rest on besides materials and scenarios, by names that are the same on every machine.
+fn file_hashes(&Suite { project, catalog, .. }: &Suite, plan: &Plan) -> BTreeMap<String, String> {
+    let mut files = BTreeMap::new();
+    for case in plan.snapshots() {
+        files.insert(format!("the snapshot of {case}"), vec![project.snapshots.join(case.file("png"))]);
+    }
+    for name in plan.cases().flat_map(|case| case.scene.assets()).filter(|name| catalog.get(name).is_none()) {
+        files.insert(format!("`{name}`"), with_sidecar(&project.asset(name)).collect());
+    }
+    let hash = |paths: Vec<PathBuf>| {
+        // A file that is missing has a hash too, so that its arrival shows.
+        let bytes: Vec<_> = paths.iter().flat_map(std::fs::read).flatten().collect();
+        blake3::hash(&bytes).to_hex()[..16].to_owned()
+    };
+    files.into_iter().map(|(name, paths)| (name, hash(paths))).collect()
+}
+
 /// Refuses a report that an earlier night left behind, so that old verdicts never stand beside a new bake.
-fn check_current(share: &Share, work: &str, manifest: &Manifest) -> Result<()> {
+fn check_current(
+    share: &Share,
+    work: &str,
+    files: &BTreeMap<String, String>,
+    manifest: &Manifest,
+) -> Result<()> {
     let has_changed = |&(name, key): &(&String, &String)| {
         manifest.materials.get(name).is_some_and(|record| record.key != *key)
     };
-    let fault = match share.inputs.iter().find(has_changed) {
-        Some((name, _)) => format!("was run before `{name}` changed"),
+    let material = share.inputs.iter().find(has_changed).map(|(name, _)| format!("`{name}`"));
+    let file = share.files.iter().find(|&(name, hash)| files.get(name).is_some_and(|now| now != hash));
+    let fault = match material.as_ref().or(file.map(|(name, _)| name)) {
+        Some(name) => format!("was run before {name} changed"),
         None if share.of != work => "was run on other scenarios, materials or settings than these".into(),
         None if !share.linted => "ran the tests, but not lint".into(),
         None => return Ok(()),

@@ -34,8 +34,13 @@ impl Plan {
         };
         plan.idle_filters = filters.iter().filter(|filter| !selects(filter)).cloned().collect();
         if let Some(shard) = shard {
-            plan.share =
-                Some(Share { shard, of: plan.fingerprint(catalog), inputs: BTreeMap::new(), linted: false });
+            plan.share = Some(Share {
+                shard,
+                of: plan.fingerprint(catalog),
+                inputs: BTreeMap::new(),
+                files: BTreeMap::new(),
+                linted: false,
+            });
             plan.unreadable.retain(|(name, _)| shard.owns(name));
             for scenario in &mut plan.scenarios {
                 // A material's cases go where it is baked, so that no shard needs the whole library.

@@ -1,5 +1,6 @@
 //! `nightly`, shards and `merge`. tests/farm tries them on real Slurm.
 
+mod recipes;
 #[cfg(unix)]
 mod slurm;
 
@@ -157,4 +158,58 @@ fn gathering_refuses_reports_of_other_inputs_or_without_lint() {
         change();
         gather().exits(1).says(complaint);
     }
+}
+
+#[test]
+fn gathering_refuses_a_verdict_on_a_snapshot_or_an_image_that_has_changed_since() {
+    let sandbox = Sandbox::new();
+    write_waves(&sandbox, "a", 1);
+    sandbox.write_height("assets/stray.png", [4, 4], |_, _| 0.5);
+    write_scenario(&sandbox, "look", "a", "surface.detail.albedo = 'stray.png'");
+    let shard = || sandbox.run(&["nightly", "--shard", "0/1", "--report", "shards/0"]);
+    let gather = || sandbox.run(&["nightly", "--gather", "shards"]);
+    shard().exits(1);
+    sandbox.run(&["accept"]).exits(0);
+    gather().exits(1).says("before the snapshot of look/default changed");
+    shard().exits(0);
+    gather().exits(0);
+    sandbox.write_height("assets/stray.png", [4, 4], |_, _| 0.0);
+    gather().exits(1).says("before `stray.png` changed");
+    shard();
+    sandbox.write_height("snapshots/look/default.png", [32, 32], |_, _| 0.0);
+    gather().exits(1).says("before the snapshot of look/default changed");
+}
+
+#[test]
+fn after_nights_in_which_everything_failed_changes_are_since_the_last_good_one() {
+    for is_released_format in [false, true] {
+        let sandbox = Sandbox::new();
+        ["a", "b"].iter().for_each(|name| write_waves(&sandbox, name, 1));
+        sandbox.run(&["nightly"]).exits(0);
+        ["a", "b"].iter().for_each(|name| sandbox.write(&format!("assets/{name}_height.png"), ""));
+        for _ in 0..2 {
+            sandbox.run(&["nightly"]).exits(1).says("material a: ok → failed");
+        }
+        if is_released_format {
+            let mut old = report(&sandbox, "report");
+            old.as_object_mut().unwrap().remove("last_good_night").unwrap();
+            std::fs::remove_dir_all(sandbox.path("report")).unwrap();
+            sandbox.write("report/report.json", old.to_string());
+        }
+        ["a", "b", "c"].iter().for_each(|name| write_waves(&sandbox, name, 1));
+        let night = sandbox.run(&["nightly", "--json"]).exits(0).json();
+        let changes = night["changes"].as_array().unwrap();
+        assert_eq!(changes[0], json!({ "kind": "material", "name": "c", "from": null, "to": "ok" }));
+        assert!(changes.iter().all(|change| change["name"].as_str().unwrap().starts_with('c')), "{night}");
+    }
+}
+
+#[test]
+fn junit_has_only_the_attributes_that_jenkins_allows_on_its_root() {
+    let sandbox = Sandbox::new();
+    write_waves(&sandbox, "a", 1);
+    sandbox.run(&["nightly"]).exits(0);
+    let junit = String::from_utf8(sandbox.read("report/junit.xml")).unwrap();
+    let root = r#"<testsuites name="relievo" tests="1" failures="0" errors="0">"#;
+    assert_eq!(junit.lines().nth(1), Some(root));
 }

@@ -16,12 +16,16 @@ echo "4$(echo $tasks | wc -w);cluster"
 for task in $tasks; do SLURM_ARRAY_TASK_ID=$task sh "$word" >/dev/null 2>&1; done
 "#;
 
-/// Of the array, only `tasks` run.
 fn submit(sandbox: &Sandbox, tasks: &str, arguments: &[&str]) -> Output {
+    with_sbatch(sandbox, tasks, &[&["nightly", "--slurm", "2", "--wait"], arguments].concat())
+}
+
+/// Of the array, only `tasks` run.
+fn with_sbatch(sandbox: &Sandbox, tasks: &str, arguments: &[&str]) -> Output {
     sandbox.write("bin/sbatch", SBATCH);
     fs::set_permissions(sandbox.path("bin/sbatch"), fs::Permissions::from_mode(0o755)).unwrap();
     let path = format!("{}:{}", sandbox.path("bin").display(), std::env::var("PATH").unwrap());
-    let mut command = sandbox.command(&[&["nightly", "--slurm", "2", "--wait"], arguments].concat());
+    let mut command = sandbox.command(arguments);
     command
         .env("PATH", path)
         .env("SBATCH_LOG", sandbox.path("sbatch.log"))
@@ -66,6 +70,18 @@ fn a_shard_of_an_earlier_night_never_stands_in_for_a_lost_one() {
             Command::new("sh").arg(runs[0].join(script)).env("SLURM_ARRAY_TASK_ID", "0").output().unwrap();
         assert!(by_hand.status.success(), "{by_hand:?}");
     }
+}
+
+#[test]
+fn the_manuals_command_asks_for_a_gpu_and_cores() {
+    let sandbox = library();
+    let command = super::recipes::commands(include_str!("../../../docs/nightly.md"), "## Slurm")[0];
+    let command = command.replace("/shared/cache", "cache");
+    let tasks: Vec<_> = (0..16).map(|task| task.to_string()).collect();
+    let output = with_sbatch(&sandbox, &tasks.join(" "), &command.split(' ').collect::<Vec<_>>());
+    assert_eq!(output.status.code(), Some(0), "{output:?}");
+    let log = String::from_utf8(sandbox.read("sbatch.log")).unwrap();
+    assert!(log.contains("\n--gres=gpu:1\n--cpus-per-task="), "{log}");
 }
 
 #[test]

@@ -23,7 +23,7 @@ fn failures_come_first_and_have_every_picture() {
     assert!(run.stdout.find("b-moved").unwrap() < run.stdout.find("a-steady").unwrap());
     run.says("scenario (camera.angle default → 50)").says("worst at (").says("budget 4");
     let junit = text(&sandbox, "ci/junit.xml");
-    assert!(junit.contains(r#"tests="2" skipped="0" failures="1" errors="0""#), "{junit}");
+    assert!(junit.contains(r#"tests="2" failures="1" errors="0""#), "{junit}");
 
     let report = serde_json::from_slice(&sandbox.read("out/report.json")).unwrap();
     let pictures = cases(&report)["b-moved/default"]["pictures"].as_object().unwrap().clone();
