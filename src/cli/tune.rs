@@ -11,14 +11,14 @@ use crate::project::Project;
 use crate::render::{Inputs, Renderer};
 use crate::report::figure;
 use crate::text::printable;
-use crate::tune::{Goal, Shaders, Tuning, tune};
+use crate::tune::{Goal, Parameter, Shaders, Tuning, tune};
 
 /// Find an engine's cheapest parallax setting that keeps a material within an error budget
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   relievo tune brick --engine unreal --max-angle 70 --max-miss 0.02
-  relievo tune cobbles --engine godot --save scenarios/cobbles-in-godot.toml")]
+  relievo tune cobbles --engine bevy --save scenarios/cobbles-in-bevy.toml")]
 pub struct Args {
     /// The material
     name: String,
@@ -81,6 +81,8 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
         max_angle: args.max_angle,
         max_miss: args.max_miss,
         height_ratio: args.height_ratio.unwrap_or(record.height_ratio),
+        follows_material: args.height_ratio.is_none_or(|ratio| ratio == record.height_ratio),
+        ray: Default::default(),
         tile_size: material.settings.tile_size,
         tile_length: record.size[1] as f64 / record.size[0] as f64,
         pixels: args.pixels,
@@ -93,6 +95,9 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     if let Some((file, answer)) = args.save.as_ref().zip(tuning.answer.as_ref()) {
         crate::atomic::write(file, answer.scenario.as_bytes())?;
         global.say(format!("\nwrote {}", printable(&file.to_string_lossy())));
+    }
+    if args.save.is_some() && tuning.answer.is_none() {
+        global.say("\nThere is no answer, so nothing was saved.");
     }
     let mut document = json!(tuning);
     document["adapter"] = renderer.adapter().into();
@@ -133,17 +138,20 @@ fn describe(global: &Global, goal: &Goal, tuning: &Tuning) {
         };
         global.say(format!("  {}: {u}% at {max_angle}°{along_v}", lost.technique));
     }
+    tuning.warnings.iter().for_each(|warning| global.say(format!("  {warning}")));
+    let list = |parameters: &[Parameter]| {
+        parameters.iter().for_each(|Parameter { name, value }| global.say(format!("  {name}: {value}")));
+    };
     if let Some(answer) = &tuning.answer {
         global.say(format!("\nThe cheapest that meets the budget is {}:", answer.trial.setting));
-        answer
-            .parameters
-            .iter()
-            .for_each(|parameter| global.say(format!("  {}: {}", parameter.name, parameter.value)));
+        list(&answer.parameters);
     }
     if let Some(fallback) = &tuning.fallback {
+        global.say(format!("\nNo setting meets the budget. The best is {}:", fallback.setting));
+        list(&fallback.parameters);
         global.say(format!(
-            "\nNo setting meets the budget. The most accurate, {}, would meet it\n  up to {}°, or\n  with height_ratio {}",
-            fallback.setting, fallback.max_angle, fallback.height_ratio
+            "It would meet the budget\n  up to {}°, or\n  with height_ratio {}",
+            fallback.max_angle, fallback.height_ratio
         ));
     }
 }

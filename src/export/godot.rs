@@ -1,8 +1,9 @@
 //! A Godot 4 `StandardMaterial3D`, as a text resource.
 
 use super::Names;
-use super::sheet::number;
+use super::sheet::{accepted_ratio, number};
 use crate::plane::Wrap;
+use crate::scenario::scene::Technique;
 use crate::store::MaterialRecord;
 
 pub fn resource(names: &Names, record: &MaterialRecord) -> String {
@@ -29,7 +30,7 @@ pub fn resource(names: &Names, record: &MaterialRecord) -> String {
          heightmap_max_layers = 32\n\
          heightmap_texture = ExtResource(\"height\")\n\
          texture_repeat = {}\n",
-        number(100.0 * record.height_ratio),
+        number(100.0 * accepted_ratio(Technique::GodotDeep, record.height_ratio)),
         record.wrap.contains(&Wrap::Repeat),
     )
 }

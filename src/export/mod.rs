@@ -9,11 +9,13 @@ use std::io::Write;
 
 pub use ledger::open_ledger;
 use serde::Serialize;
+pub use sheet::{accepted_ratio, number, out_of_range};
 
 use crate::diagnostic::Result;
 use crate::hash::{hash_bytes, hash_of};
 use crate::ownership::{Draft, Ledger};
 use crate::project::{Container, Engine, Material, Role};
+use crate::scenario::scene::Technique;
 use crate::store::MaterialRecord;
 use crate::texture::HeightFormat;
 
@@ -78,16 +80,7 @@ pub fn plan(engine: Engine, material: &Material, record: &MaterialRecord) -> Vec
                 if record.format == HeightFormat::R32f { HeightFormat::R32f } else { HeightFormat::R16f };
             (Map::Height(format), Form::Chain(Container::Dds), Map::NormalOpenGl, Form::Png)
         }
-        Engine::Bevy => {
-            // wgpu takes a compressed texture only in whole blocks.
-            let is_bc4 = record.format == HeightFormat::Bc4 && record.size.iter().all(|side| side % 4 == 0);
-            (
-                Map::Depth(if is_bc4 { HeightFormat::Bc4 } else { HeightFormat::R16 }),
-                ktx2,
-                Map::NormalOpenGl,
-                ktx2,
-            )
-        }
+        Engine::Bevy => (Map::Depth(bevy_format(record)), ktx2, Map::NormalOpenGl, ktx2),
     };
     let mut files =
         vec![texture(material, record, height, height_form), texture(material, record, normal, form)];
@@ -99,9 +92,55 @@ pub fn plan(engine: Engine, material: &Material, record: &MaterialRecord) -> Vec
     if engine == Engine::Godot {
         files.push(text(format!("{}.tres", material.name), godot::resource(&names, record)));
     }
-    let settings = sheet::settings(engine, &names, record, material.settings.tile_size);
+    let settings =
+        sheet::settings(engine, &names, record, material.settings.tile_size, &warnings(engine, record));
     files.push(text(format!("{}.settings.txt", material.name), settings));
     files
+}
+
+fn bevy_format(record: &MaterialRecord) -> HeightFormat {
+    match record.format {
+        // wgpu takes a compressed texture only in whole blocks.
+        HeightFormat::Bc4 if record.size.iter().all(|side| side % 4 == 0) => HeightFormat::Bc4,
+        HeightFormat::R16f => HeightFormat::R16f,
+        _ => HeightFormat::R16,
+    }
+}
+
+/// Where `engine` cannot load the export, or cannot show the material as it is.
+pub fn warnings(engine: Engine, record: &MaterialRecord) -> Vec<String> {
+    let [width, height] = record.size;
+    let mut warnings = Vec::new();
+    if width.max(height) > 16384 {
+        warnings.push(format!(
+            "{width}×{height} is over the 16384 texels a side that engines load; set `max_size`"
+        ));
+    }
+    match engine {
+        Engine::Unreal => {}
+        Engine::Unity => warnings.extend(out_of_range(Technique::UnityStandard, record.height_ratio)),
+        Engine::Godot => {
+            warnings.extend(out_of_range(Technique::GodotDeep, record.height_ratio));
+            // It rounded each mip's size up, where the format rounds down.
+            if !(width.is_power_of_two() && height.is_power_of_two()) {
+                warnings.push(format!("Godot before 4.5 cannot load a {width}×{height} DDS with mips: its sides must be powers of two"));
+            }
+            if record.wrap[0] != record.wrap[1] {
+                warnings
+                    .push("Godot has one wrap mode for both axes, so the material repeats along both".into());
+            }
+        }
+        Engine::Bevy if bevy_format(record) == HeightFormat::R16 => {
+            if record.format == HeightFormat::Bc4 {
+                warnings.push(format!(
+                    "BC4 needs sides that are multiples of 4, so the {width}×{height} depth map is R16"
+                ));
+            }
+            warnings.push("R16Unorm does not load on the web (WebGL 2 or WebGPU); for a web build set `format = \"r16f\"`".into());
+        }
+        Engine::Bevy => {}
+    }
+    warnings
 }
 
 fn texture(material: &Material, record: &MaterialRecord, map: Map, form: Form) -> Planned {

@@ -1,13 +1,36 @@
 //! The settings to enter, under each engine's own names and units.
 
+use std::cmp::Ordering;
+
 use super::Names;
 use crate::plane::Wrap;
 use crate::project::Engine;
+use crate::scenario::scene::Technique;
 use crate::store::MaterialRecord;
 use crate::text::printable;
 
-/// The slider of Unity's Standard and URP Lit shaders.
-const UNITY_PARALLAX: [f64; 2] = [0.005, 0.08];
+/// The nearest to `ratio` that the engine's slider reaches.
+pub fn accepted_ratio(technique: Technique, ratio: f64) -> f64 {
+    match technique {
+        Technique::UnityStandard => ratio.clamp(0.005, 0.08),
+        Technique::Godot | Technique::GodotDeep => ratio.min(0.16),
+        _ => ratio,
+    }
+}
+
+/// What is lost, where the engine's slider does not reach `ratio`.
+pub fn out_of_range(technique: Technique, ratio: f64) -> Option<String> {
+    let nearest = accepted_ratio(technique, ratio);
+    let result = match nearest.total_cmp(&ratio) {
+        Ordering::Equal => return None,
+        Ordering::Less => format!("{:.0}% of the depth is lost", 100.0 * (1.0 - nearest / ratio)),
+        Ordering::Greater => "it looks deeper than it is".into(),
+    };
+    Some(format!(
+        "the slider of {technique} ends at a height_ratio of {nearest}, and the material's is {}: {result}",
+        number(ratio)
+    ))
+}
 
 #[derive(Default)]
 struct Sheet(String);
@@ -24,7 +47,13 @@ impl Sheet {
 }
 
 /// `tile_size` is in metres.
-pub fn settings(engine: Engine, names: &Names, record: &MaterialRecord, tile_size: f64) -> String {
+pub fn settings(
+    engine: Engine,
+    names: &Names,
+    record: &MaterialRecord,
+    tile_size: f64,
+    warnings: &[String],
+) -> String {
     let mut sheet = Sheet::default();
     let ratio = record.height_ratio;
     let centimetres = number(ratio * tile_size * 100.0);
@@ -66,20 +95,19 @@ pub fn settings(engine: Engine, names: &Names, record: &MaterialRecord, tile_siz
             sheet.section(&names.height, &height);
             sheet.section(&names.normal, &["Texture Type: Normal map (the map is OpenGL)", wrap]);
             sheet.albedo(names, &["sRGB (Color Texture): on", wrap]);
-            let slider = ratio.clamp(UNITY_PARALLAX[0], UNITY_PARALLAX[1]);
-            let limit = if slider == ratio {
-                String::new()
-            } else {
-                format!(", the slider's nearest to {}", number(ratio))
-            };
-            sheet.section(
-                "Standard and URP Lit",
-                &[&format!("Height Map (_Parallax): {}{limit}", number(slider))],
-            );
-            let tile = &format!("Primitive Length and Primitive Width: {} (m)", number(tile_size));
+            let slider = accepted_ratio(Technique::UnityStandard, ratio);
+            sheet.section("Standard and URP Lit", &[&format!("Height Map (_Parallax): {}", number(slider))]);
+            let length = &format!("Primitive Length: {} (m)", number(tile_size));
+            let along_v = tile_size * record.size[1] as f64 / record.size[0] as f64;
+            let width = &format!("Primitive Width: {} (m)", number(along_v));
             sheet.section(
                 "HDRP Lit",
-                &["Displacement Mode: Pixel displacement", &format!("Amplitude: {centimetres} (cm)"), tile],
+                &[
+                    "Displacement Mode: Pixel displacement",
+                    &format!("Amplitude: {centimetres} (cm)"),
+                    length,
+                    width,
+                ],
             );
         }
         Engine::Godot => {
@@ -90,7 +118,8 @@ pub fn settings(engine: Engine, names: &Names, record: &MaterialRecord, tile_siz
             let green = "Normal Map Invert Y: off (the map is OpenGL)";
             sheet.section(&names.normal, &["Normal Map: Enable", green, "Mipmaps > Generate: on"]);
             sheet.albedo(names, &["Mipmaps > Generate: on"]);
-            let scale = &format!("heightmap_scale: {}", number(100.0 * ratio));
+            let scale =
+                &format!("heightmap_scale: {}", number(100.0 * accepted_ratio(Technique::GodotDeep, ratio)));
             sheet.section(
                 "StandardMaterial3D (set in the .tres file already)",
                 &[scale, "heightmap_flip_texture: false"],
@@ -109,6 +138,9 @@ pub fn settings(engine: Engine, names: &Names, record: &MaterialRecord, tile_siz
                 &[scale, "flip_normal_map_y: false", "The mesh needs tangents."],
             );
         }
+    }
+    if !warnings.is_empty() {
+        sheet.section("Warnings", &warnings.iter().map(String::as_str).collect::<Vec<_>>());
     }
     sheet.0
 }

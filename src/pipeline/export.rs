@@ -22,7 +22,7 @@ pub struct Exported {
     pub materials: Vec<Outcome>,
     /// With their folder.
     pub removed: Vec<String>,
-    /// Of files that were kept as they are.
+    /// Of files that were kept as they are, and of what the engine cannot load or show.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -187,10 +187,22 @@ impl<'a> Exporter<'a> {
         });
         ledger.save()?;
         results.sort_by(|a, b| a.0.name.cmp(&b.0.name));
+        let mut limits: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (outcome, warnings) in results {
+            if outcome.status == Status::Exported {
+                for limit in export::warnings(export.engine, &manifest.materials[&outcome.name]) {
+                    limits.entry(limit).or_default().push(outcome.name.clone());
+                }
+            }
             exported.materials.push(outcome);
             exported.warnings.extend(warnings);
         }
+        // What holds for a whole library is said once.
+        exported.warnings.extend(limits.into_iter().map(|(limit, names)| {
+            let others =
+                if names.len() > 1 { format!(" and {} more", names.len() - 1) } else { String::new() };
+            Diagnostic::new(format!("{}{others}: {limit}", names[0]))
+        }));
         Ok(exported)
     }
 

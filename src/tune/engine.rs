@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::Serialize;
 
 use super::Parameter;
+use crate::export::{accepted_ratio, number};
 use crate::scenario::scene::Technique;
 
 const ENGINES: [(&str, &[Technique]); 4] = [
@@ -70,15 +71,17 @@ impl Setting {
         Self { technique, min_steps, max_steps }
     }
 
-    /// `tile_size` is in metres.
-    pub fn parameters(self, ratio: f64, tile_size: f64) -> Vec<Parameter> {
-        let number = |value: f64| ((value * 1e6).round() / 1e6).to_string();
+    /// `tile` is a tile's width and length, in metres.
+    pub fn parameters(self, ratio: f64, tile: [f64; 2]) -> Vec<Parameter> {
+        let ratio = accepted_ratio(self.technique, ratio);
+        let float = number;
+        let number = |value: f64| float(value).trim_end_matches(".0").to_owned();
         let (min, max) = (self.min_steps.to_string(), self.max_steps.to_string());
         let bevy = |method: &str| {
             vec![
-                ("parallax_mapping_method", method.into()),
-                ("parallax_depth_scale", number(ratio)),
-                ("max_parallax_layer_count", max.clone()),
+                ("parallax_mapping_method", format!("ParallaxMappingMethod::{method}")),
+                ("parallax_depth_scale", float(ratio)),
+                ("max_parallax_layer_count", float(self.max_steps.into())),
             ]
         };
         let godot = |deep: bool| {
@@ -99,8 +102,9 @@ impl Setting {
             Technique::UnityHdrp => vec![
                 ("Shader", "HDRP Lit".into()),
                 ("Displacement Mode", "Pixel displacement".into()),
-                ("Amplitude", format!("{} (cm)", number(100.0 * ratio * tile_size))),
-                ("Primitive Length and Width", format!("{} (m)", number(tile_size))),
+                ("Amplitude", format!("{} (cm)", number(100.0 * ratio * tile[0]))),
+                ("Primitive Length", format!("{} (m)", number(tile[0]))),
+                ("Primitive Width", format!("{} (m)", number(tile[1]))),
                 ("Minimum Steps", min),
                 ("Maximum Steps", max),
             ],
@@ -132,12 +136,14 @@ mod tests {
     #[test]
     fn depths_are_in_each_engines_own_unit() {
         let value = |technique, name| {
-            let parameters = Setting::new(technique, 15).parameters(0.03, 2.0);
+            let parameters = Setting::new(technique, 15).parameters(0.03, [2.0, 0.5]);
             parameters.into_iter().find(|parameter| parameter.name == name).unwrap().value
         };
         assert_eq!(value(Technique::GodotDeep, "heightmap_scale"), "3");
         assert_eq!(value(Technique::UnityHdrp, "Amplitude"), "6 (cm)");
         assert_eq!(value(Technique::UnityHdrp, "Minimum Steps"), "5");
         assert_eq!(value(Technique::BevyRelief, "parallax_depth_scale"), "0.03");
+        assert_eq!(value(Technique::BevyRelief, "max_parallax_layer_count"), "15.0");
+        assert_eq!(value(Technique::UnityHdrp, "Primitive Width"), "0.5 (m)");
     }
 }

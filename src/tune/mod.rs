@@ -11,17 +11,18 @@ pub use trial::Goal;
 
 use crate::diagnostic::Result;
 use crate::render::{Inputs, Renderer};
-use crate::scenario::scene::Technique;
+use crate::scenario::scene::{ReferenceRay, Technique};
 
 /// One setting, measured over every view.
 #[derive(Clone, Debug, Serialize)]
 pub struct Trial {
     #[serde(flatten)]
     pub setting: Setting,
-    /// The worst of any view, against an exact trace of the engine's own ray.
+    /// The worst of any view, against an exact trace of the true ray, so depth that the engine loses counts.
     pub miss_rate: f64,
     /// The mean of all views.
     pub fetches: f64,
+    /// Always `None`. The JSON keeps the field for the scripts that read it.
     pub gpu_ms_per_megapixel: Option<f64>,
     pub meets_budget: bool,
 }
@@ -36,6 +37,8 @@ pub struct Tuning {
     pub fallback: Option<Fallback>,
     /// For each technique, the share of the depth that it loses by design at the largest angle.
     pub depth_lost: Vec<DepthLost>,
+    /// Techniques whose slider does not reach the material's depth, and what is lost.
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -54,11 +57,12 @@ pub struct Parameter {
     pub value: String,
 }
 
-/// What the most accurate setting would need in order to meet the budget: either is enough.
+/// The best that the engine can do, and the angle or the ratio at which that would meet the budget.
 #[derive(Debug, Serialize)]
 pub struct Fallback {
     #[serde(flatten)]
     pub setting: Setting,
+    pub parameters: Vec<Parameter>,
     pub max_angle: f64,
     pub height_ratio: f64,
 }
@@ -89,12 +93,34 @@ pub fn tune(renderer: &mut Renderer, inputs: &Inputs<'_>, goal: &Goal, shaders: 
 
     let answer = trials.iter().find(|trial| trial.meets_budget).map(|trial| Answer {
         trial: trial.clone(),
-        parameters: trial.setting.parameters(goal.height_ratio, goal.tile_size),
+        parameters: goal.parameters(trial.setting),
         scenario: goal.scenario(trial.setting),
     });
-    let best = trials.iter().min_by(|a, b| a.miss_rate.total_cmp(&b.miss_rate)).filter(|_| answer.is_none());
-    let fallback = best.map(|best| fallback(&mut bench, goal, best.setting)).transpose()?;
-    Ok(Tuning { trials, answer, fallback, depth_lost })
+    let fallback = match answer {
+        Some(_) => None,
+        None => best(&mut bench, goal, &trials)?.map(|best| fallback(&mut bench, goal, best)).transpose()?,
+    };
+    let limit = |&technique: &Technique| crate::export::out_of_range(technique, goal.height_ratio);
+    let warnings = shaders.techniques().iter().filter_map(limit).collect();
+    Ok(Tuning { trials, answer, fallback, depth_lost, warnings })
+}
+
+/// The most accurate march, or offset if there is none. Where its ray is wrong by design, more steps soon gain
+/// nothing, so it gets the fewest that follow that ray within the budget.
+fn best(bench: &mut Bench<'_>, goal: &Goal, trials: &[Trial]) -> Result<Option<Setting>> {
+    let ladder = |trial: &Trial| engine::ladder(trial.setting.technique);
+    let is_offset = |trial: &Trial| ladder(trial).len() == 1;
+    let best = trials
+        .iter()
+        .min_by(|a, b| is_offset(a).cmp(&is_offset(b)).then(a.miss_rate.total_cmp(&b.miss_rate)));
+    let Some(best) = best else { return Ok(None) };
+    let own_ray = Goal { ray: ReferenceRay::Technique, ..goal.clone() };
+    let marches = search::climb(&ladder(best), |steps| {
+        bench.trial(&own_ray, Setting::new(best.setting.technique, steps))
+    })?;
+    let enough =
+        marches.iter().filter(|trial| trial.meets_budget).min_by_key(|trial| trial.setting.max_steps);
+    Ok(Some(enough.unwrap_or(best).setting))
 }
 
 /// Head-on, or with no depth, every technique is exact, so both searches end somewhere.
@@ -109,5 +135,10 @@ fn fallback(bench: &mut Bench<'_>, goal: &Goal, setting: Setting) -> Result<Fall
     })?;
     let step =
         search::last_true(RATIO_STEPS, |step| meets(Goal { height_ratio: ratio(step), ..goal.clone() }))?;
-    Ok(Fallback { setting, max_angle: degrees.into(), height_ratio: ratio(step) })
+    Ok(Fallback {
+        setting,
+        parameters: goal.parameters(setting),
+        max_angle: degrees.into(),
+        height_ratio: ratio(step),
+    })
 }

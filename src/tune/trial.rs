@@ -1,7 +1,8 @@
 //! The views in which a setting is tried, and what is measured in them.
 
-use super::{Setting, Trial};
+use super::{Parameter, Setting, Trial};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::export::accepted_ratio;
 use crate::render::{Frame, Inputs, Renderer, Wants};
 use crate::scenario::scene::{Camera, Guard, HeightRatio, Reference, ReferenceRay, Surface, Technique};
 use crate::scenario::{Metric, Scene};
@@ -30,6 +31,10 @@ pub struct Goal {
     pub max_angle: f64,
     pub max_miss: f64,
     pub height_ratio: f64,
+    /// `height_ratio` is the material's own, and a saved scenario follows it.
+    pub follows_material: bool,
+    /// The ray that is traced for comparison.
+    pub ray: ReferenceRay,
     /// Metres.
     pub tile_size: f64,
     /// A tile's length, in tile widths.
@@ -39,11 +44,17 @@ pub struct Goal {
 }
 
 impl Goal {
+    pub fn parameters(&self, setting: Setting) -> Vec<Parameter> {
+        setting.parameters(self.height_ratio, [self.tile_size, self.tile_size * self.tile_length])
+    }
+
     /// One tile, a square at a time, seen orthographically so that every pixel has the same angle.
     fn scenes(&self, setting: Setting) -> Vec<Scene> {
         let squares = self.tile_length.ceil().min(MOST_SQUARES);
         let middle = |index: u32| ((f64::from(index) + 0.5) / squares - 0.5) * self.tile_length;
         let views = (0..squares as u32).flat_map(|index| VIEWS.map(|view| (view, [0.0, 0.0, middle(index)])));
+        let shown = accepted_ratio(setting.technique, self.height_ratio);
+        let wanted = if self.ray == ReferenceRay::Technique { shown } else { self.height_ratio };
         let scene = |((share, azimuth), target): ((f64, f64), _)| {
             let angle = (self.max_angle * share * 1000.0).round() / 1000.0;
             let rows = (f64::from(self.pixels) * angle.to_radians().cos()) as u32;
@@ -53,13 +64,17 @@ impl Goal {
                 camera: Camera { angle, azimuth, target, orthographic: Some(1.0), ..Camera::default() },
                 surface: Surface {
                     technique: setting.technique,
-                    height_ratio: Some(HeightRatio::Fixed(self.height_ratio)),
+                    height_ratio: Some(HeightRatio::Fixed(shown)),
                     min_steps: Some(setting.min_steps),
                     max_steps: Some(setting.max_steps),
                     mips: Some(false),
                     ..Surface::default()
                 },
-                reference: Reference { ray: ReferenceRay::Technique, ..Reference::default() },
+                reference: Reference {
+                    ray: self.ray,
+                    height_ratio: Some(HeightRatio::Fixed(wanted)),
+                    ..Reference::default()
+                },
                 ..Scene::default()
             }
         };
@@ -71,12 +86,17 @@ impl Goal {
         let Self { max_angle, max_miss, height_ratio, .. } = self;
         let Setting { technique, min_steps, max_steps } = setting;
         let material = toml::Value::from(self.material.as_str());
+        let wanted = if self.follows_material { "\"material\"".into() } else { format!("{height_ratio:?}") };
+        let shown = match accepted_ratio(technique, *height_ratio) {
+            nearest if nearest == *height_ratio => wanted.clone(),
+            nearest => format!("{nearest:?}"),
+        };
         let mut text = format!(
             "description = \"{setting}, up to {max_angle} degrees\"\nmaterial = {material}\nsnapshot = false\n\n\
              [camera]\northographic = 1.0\n\n\
-             [surface]\ntechnique = \"{technique}\"\nheight_ratio = {height_ratio:?}\n\
+             [surface]\ntechnique = \"{technique}\"\nheight_ratio = {shown}\n\
              min_steps = {min_steps}\nmax_steps = {max_steps}\nmips = false\n\n\
-             [reference]\nray = \"technique\"\n\n\
+             [reference]\nheight_ratio = {wanted}\n\n\
              [[expect]]\nmetric = \"miss_rate\"\nmax = {max_miss:?}\n"
         );
         let scenes = self.scenes(setting);
@@ -139,11 +159,12 @@ impl Bench<'_> {
         let own = goal.scenes(Setting::new(technique, 1)).swap_remove(0);
         let engine = crate::render::effective(&own.surface, goal.height_ratio);
         // Under a reference plane of 0 or of 1, some of any map shifts.
-        let along = |(guard, stretch_aware), plane| Scene {
+        let along = |(guard, stretch_aware, ratio), plane| Scene {
             size: [32, 32],
             camera: Camera { azimuth, target: [0.0; 3], ..own.camera.clone() },
             surface: Surface {
                 technique: Technique::Offset,
+                height_ratio: Some(HeightRatio::Fixed(ratio)),
                 guard: Some(guard),
                 stretch_aware: Some(stretch_aware),
                 reference_plane: Some(plane),
@@ -151,7 +172,10 @@ impl Bench<'_> {
             },
             ..own.clone()
         };
-        let (bent, straight) = ((engine.guard, engine.stretch_aware), (Guard::None, true));
+        let (bent, straight) = (
+            (engine.guard, engine.stretch_aware, engine.height_ratio),
+            (Guard::None, true, goal.height_ratio),
+        );
         let scenes = [along(bent, 0.0), along(bent, 1.0), along(straight, 0.0), along(straight, 1.0)];
         let frames = self.render(&scenes, Wants { hits: true, ..Wants::default() })?;
         let shift = |frames: &[Frame]| -> f64 {

@@ -1,6 +1,7 @@
 //! Tests that run the real binary on throwaway projects.
 
 mod bake;
+mod engines;
 mod init;
 mod lint;
 mod nightly;

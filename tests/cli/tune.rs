@@ -1,6 +1,6 @@
 //! `relievo tune`.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
 
@@ -53,14 +53,53 @@ fn depth_that_an_engine_loses_by_design_is_reported_apart() {
     let sandbox = walls();
     // Godot keeps cos θ of the depth, and Unity's standard shader cos θ / (cos θ + 0.42).
     for (engine, lost) in [("godot-deep", 0.5), ("unity-standard", 0.42 / 0.92), ("unreal-pom", 0.0)] {
-        let tuning = tune(&sandbox, &format!("--engine {engine} --max-angle 60 --max-miss 0.5"), 0);
+        let tuning = tune(&sandbox, &format!("--engine {engine} --max-angle 60 --max-miss 1"), 0);
         assert!((tuning["depth_lost"][0]["share"].as_f64().unwrap() - lost).abs() < 1e-3, "{tuning}");
     }
-    let strict = tune(&sandbox, "--engine godot --max-angle 60 --max-miss 0.05", 0);
-    assert_eq!(
-        strict["answer"]["parameters"][0],
-        serde_json::json!({ "name": "heightmap_scale", "value": "5" })
+}
+
+#[test]
+fn an_engine_that_loses_depth_is_not_called_accurate_but_still_gets_its_steps() {
+    let tuning = tune(&walls(), "--engine godot --max-angle 75 --max-miss 0.05", 1);
+    assert!(
+        tuning["trials"].as_array().unwrap().iter().all(|trial| trial["miss_rate"].as_f64().unwrap() > 0.3)
     );
+    let fallback = &tuning["fallback"];
+    assert_eq!(fallback["technique"], "godot-deep");
+    assert_eq!(fallback["parameters"][0], json!({ "name": "heightmap_scale", "value": "5" }));
+}
+
+#[test]
+fn a_depth_past_the_engines_slider_gets_the_value_that_export_gives_and_what_is_lost() {
+    let sandbox = walls();
+    sandbox.write("assets/walls.material.toml", "height_ratio = 0.32");
+    for (engine, technique, name, value, lost) in [
+        ("unity", "unity-standard", "Height Map", 0.08, "75% of the depth"),
+        ("godot", "godot-deep", "heightmap_scale", 16.0, "50% of the depth"),
+    ] {
+        let tuning = tune(&sandbox, &format!("--engine {technique} --max-miss 1"), 0);
+        let parameter = json!({ "name": name, "value": value.to_string() });
+        assert!(tuning["answer"]["parameters"].as_array().unwrap().contains(&parameter), "{tuning}");
+        assert!(tuning["warnings"][0].as_str().unwrap().contains(lost), "{tuning}");
+        assert!(tuning["depth_lost"][0]["share"].as_f64().unwrap() > 0.749, "{tuning}");
+        sandbox
+            .run(&["export", "--engine", engine, "--out", engine])
+            .exits(0)
+            .says(&format!(": {value}"))
+            .says(lost);
+    }
+}
+
+#[test]
+fn a_saved_answer_follows_the_materials_depth_unless_another_was_asked_for() {
+    let sandbox = walls();
+    sandbox.write("assets/walls.material.toml", "height_ratio = 0.03");
+    tune(&sandbox, "--engine unreal-pom --save scenarios/following.toml", 0);
+    tune(&sandbox, "--engine unreal-pom --height-ratio 0.02 --save scenarios/pinned.toml", 0);
+    sandbox.run(&["test"]).exits(0);
+    sandbox.write("assets/walls.material.toml", "height_ratio = 0.15");
+    sandbox.run(&["test", "following"]).exits(1).says("miss_rate");
+    sandbox.run(&["test", "pinned"]).exits(0);
 }
 
 #[test]
@@ -98,9 +137,10 @@ fn a_long_tile_is_judged_to_its_ends_and_its_depth_along_v_is_reported() {
     let sandbox = Sandbox::new();
     let is_wall = |x, y| (16..48).contains(&y) || x % 8 < 2;
     sandbox.write_height("assets/walls_height.png", [16, 64], |x, y| f64::from(is_wall(x, y)));
-    let options = "--engine unreal-pom --height-ratio 0.2 --max-miss 0.01 --save scenarios/tuned.toml";
+    let options = "--engine unity-hdrp --height-ratio 0.2 --max-miss 0.01 --save scenarios/tuned.toml";
     let tuning = tune(&sandbox, options, 0);
     assert!(tuning["answer"]["max_steps"].as_u64().unwrap() > 4, "{tuning}");
+    let tuning = tune(&sandbox, "--engine unreal-pom --height-ratio 0.2", 1);
     // A shift in v that equals the one in u covers four times the distance.
     assert!((tuning["depth_lost"][0]["share_along_v"].as_f64().unwrap() + 3.0).abs() < 1e-3, "{tuning}");
     sandbox.run(&["test"]).exits(0).says("32 passed");
