@@ -6,12 +6,14 @@
 
 mod atomic;
 mod bake;
+mod budget;
 mod cli;
 mod diagnostic;
 mod export;
 mod hash;
 mod lint;
 mod ownership;
+mod parallel;
 mod paths;
 mod pipeline;
 mod plane;

@@ -1,25 +1,17 @@
 //! Renders a scene beside its exact reference and measures the difference. The only module that knows wgpu.
 //!
-//! A scene's objects become `Plan`s, which name what they need; `Resources` loads and caches that; a `Shot`
-//! draws it. Each case is two shots, its own and its `reference`, which `measure` compares on the GPU.
+//! `scene` plans and loads what a scene needs. `draw` runs `geometry`, `hits` and `shade` for each object, and
+//! `metrics` compares the result with the reference's. Shading and metrics never ask where a hit came from.
 
-mod cache;
+mod device;
+mod draw;
 mod geometry;
-mod gpu;
-mod lens;
+mod hits;
 mod maps;
-mod measure;
-mod parameters;
-mod pipelines;
-mod plan;
+mod metrics;
 mod profile;
-mod readback;
-mod reference;
-mod resources;
-mod shader;
-mod shot;
-mod swim;
-mod targets;
+mod scene;
+mod shade;
 #[cfg(test)]
 mod tests;
 mod uniforms;
@@ -27,22 +19,25 @@ mod warm_up;
 
 use std::sync::Arc;
 
-use gpu::Gpu;
-pub use gpu::adapters;
-use measure::Measured;
-use plan::Side;
+pub use device::adapters;
+use device::{Cache, Commands, Gpu};
+use draw::Canvas;
+pub use metrics::Difference;
+use metrics::PendingDifference;
+use metrics::swim::{self, ErrorMap};
 pub use profile::effective;
-use readback::Readback;
-use resources::Resources;
-use shot::Shot;
-use swim::Sighting;
-use targets::{CANVAS_FORMATS, Canvas, UNCOVERED};
+pub use scene::order_by_reference;
+use scene::{Assets, LoadedScene, Side, reference_scene};
 
+use crate::budget::Budget;
 use crate::diagnostic::Result;
 use crate::plane::{Picture, Plane};
 use crate::project::{Catalog, Project};
 use crate::scenario::{Metric, Metrics, Scene};
 use crate::store::Manifest;
+
+/// Enough frames to keep a GPU busy while others are recorded. Each pixel holds about 300 bytes meanwhile.
+const PIXELS_IN_FLIGHT: u64 = 8 * 512 * 512;
 
 /// Where a scene's materials, atlases and files are found.
 #[derive(Clone, Copy)]
@@ -54,155 +49,132 @@ pub struct Inputs<'a> {
 
 /// Results that cost extra.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Wants {
-    pub exact: bool,
+pub struct Wants<'a> {
     pub hits: bool,
     /// Three more renders of both the case and its reference.
     pub swim: bool,
+    /// A picture to compare with, and the tolerance.
+    pub difference: Option<(&'a Picture, u8)>,
 }
 
-#[derive(Clone, Debug)]
+/// A finished render. Its pictures stay on the GPU until somebody asks for them.
 pub struct Frame {
-    pub picture: Picture,
-    pub exact: Option<Picture>,
-    /// The UV where each pixel's ray meets the mesh, and the UV that was sampled. NaN where uncovered.
-    pub hits: Option<Plane<[f32; 4]>>,
+    pub size: [usize; 2],
     pub metrics: Metrics,
     /// Where the render is not what the scenario asked for, and why.
     pub notes: Vec<String>,
+    /// The UV where each pixel's ray meets the mesh, and the UV that was sampled. NaN where uncovered.
+    pub hits: Option<Plane<[f32; 4]>>,
+    /// `None` too where the picture to compare with has another size.
+    pub difference: Option<Difference>,
+    pictures: [wgpu::Buffer; 2],
+    gpu: Arc<Gpu>,
 }
 
-/// A frame in flight. Dropping it abandons the result.
-pub struct Pending {
-    submission: Option<wgpu::SubmissionIndex>,
-    size: [usize; 2],
-    measured: Measured,
-    hits: Option<Readback>,
-    sightings: Vec<Sighting>,
-    /// Those known before rendering.
-    metrics: Metrics,
-    has_shadows: bool,
-    notes: Vec<String>,
+impl Frame {
+    pub fn picture(&self) -> Result<Picture> {
+        self.read(&self.pictures[0])
+    }
+
+    /// The reference's picture.
+    pub fn exact(&self) -> Result<Picture> {
+        self.read(&self.pictures[1])
+    }
+
+    fn read(&self, picture: &wgpu::Buffer) -> Result<Picture> {
+        Ok(Plane::new(self.size[0], self.size[1], Commands::new(&self.gpu).read(picture)?))
+    }
 }
 
 pub struct Renderer {
-    resources: Resources,
+    gpu: Arc<Gpu>,
+    assets: Assets,
+    /// Finished references, by the hash of all that they show.
+    references: Cache<blake3::Hash, Canvas>,
+    in_flight: Budget,
 }
 
 impl Renderer {
     /// Opens the best adapter whose name or backend contains `adapter`.
     pub fn open(adapter: Option<&str>) -> Result<Self> {
-        Ok(Self { resources: Resources::new(Gpu::open(adapter)?) })
+        let gpu = Arc::new(Gpu::open(adapter)?);
+        let (references, in_flight) = (Cache::new(128 << 20, 32), Budget::new(PIXELS_IN_FLIGHT));
+        Ok(Self { assets: Assets::new(gpu.clone()), gpu, references, in_flight })
     }
 
     pub fn adapter(&self) -> &str {
-        &self.resources.gpu.label
+        &self.gpu.label
     }
 
     /// A lost renderer fails every frame; open another.
     pub fn is_lost(&self) -> bool {
-        self.resources.gpu.is_lost()
+        self.gpu.is_lost()
     }
 
     #[cfg(test)]
     pub fn lose(&self) {
-        self.resources.gpu.device.destroy();
-        let _ = self.resources.gpu.device.poll(wgpu::PollType::wait_indefinitely());
+        self.gpu.device.destroy();
+        let _ = self.gpu.device.poll(wgpu::PollType::wait_indefinitely());
     }
 
-    /// Starts a frame. Several can be in flight.
-    pub fn submit(&mut self, inputs: &Inputs<'_>, scene: &Scene, wants: Wants) -> Result<Pending> {
-        self.resources.gpu.check()?;
-        let load = |scene: &Scene| -> Result<[Shot; 2]> {
-            let case = Shot::load(&self.resources, inputs, scene, Side::Case)?;
-            Ok([
-                case,
-                Shot::load(&self.resources, inputs, &reference::reference_scene(scene)?, Side::Reference)?,
-            ])
-        };
-        let shots = load(scene)?;
-        let moves = swim::moves(&scene.camera).into_iter().filter(|_| wants.swim);
-        let moved =
-            moves.map(|camera| load(&Scene { camera, ..scene.clone() })).collect::<Result<Vec<_>>>()?;
-        // A reference is cached as soon as it is recorded, so it must not outlive a failed submission.
-        self.record(scene, &shots, &moved, wants).inspect_err(|_| self.resources.forget())
-    }
+    /// Waits for the frame. It takes several threads calling at once to keep a GPU busy; none may be rayon's.
+    pub fn render(&self, inputs: &Inputs<'_>, scene: &Scene, wants: Wants<'_>) -> Result<Frame> {
+        self.gpu.check()?;
+        let loaded = self.load(inputs, scene)?;
+        let size = scene.size.map(|side| side as usize);
+        let _room = self.in_flight.take((size[0] * size[1]) as u64);
+        let commands = &mut Commands::new(&self.gpu);
+        let (seen, truth) = self.draw(commands, &loaded)?;
+        let (tallies, pictures) = metrics::measure(commands, &loaded, [&seen, &truth])?;
+        let difference = (wants.difference.filter(|(accepted, _)| [accepted.width, accepted.height] == size))
+            .map(|(accepted, tolerance)| {
+                PendingDifference::record(commands, &pictures[0], accepted, tolerance)
+            })
+            .transpose()?;
+        commands.finish()?;
 
-    /// Waits for a frame.
-    pub fn finish(&mut self, pending: Pending) -> Result<Frame> {
-        let Pending {
-            submission,
-            size: [width, height],
-            measured,
-            hits,
-            sightings,
-            mut metrics,
-            has_shadows,
-            mut notes,
-        } = pending;
-        readback::wait(&self.resources.gpu, submission).inspect_err(|_| self.resources.forget())?;
-        metrics.extend(measure::pixel_metrics(&measured.tallies.read()?));
-        metrics.extend(swim::swim(sightings)?.map(|swim| (Metric::Swim, swim)));
-        metrics
-            .retain(|metric, _| has_shadows || !matches!(metric, Metric::FalseShadow | Metric::MissedShadow));
+        let mut metrics = metrics::pixel_metrics(&tallies.read()?);
+        metrics.extend(metrics::asset_metrics(&loaded));
+        metrics.retain(|&metric, _| scene.produces(metric));
+        if wants.swim {
+            let first = ErrorMap::new(&loaded[1], &seen.read(commands)?, &truth.read(commands)?);
+            let moved = swim::moves(&scene.camera).into_iter().map(|camera| {
+                let loaded = self.load(inputs, &Scene { camera, ..scene.clone() })?;
+                let (seen, truth) = self.draw(commands, &loaded)?;
+                Ok(ErrorMap::new(&loaded[1], &seen.read(commands)?, &truth.read(commands)?))
+            });
+            metrics.extend(first.swim(&moved.collect::<Result<Vec<_>>>()?).map(|swim| (Metric::Swim, swim)));
+        }
+        let [LoadedScene { mut notes, .. }, _] = loaded;
         if !metrics.contains_key(&Metric::UvError) {
             notes.push("no pixel shows the surface in both the case and its reference, so its hits cannot be measured".into());
         }
-        let picture = |readback: Readback| readback.read().map(|pixels| Plane::new(width, height, pixels));
-        let hits = hits.map(Readback::read::<[f32; 4]>).transpose()?.map(|hits| {
-            Plane::new(width, height, hits).map(|hit| if hit[0] == UNCOVERED { [f32::NAN; 4] } else { hit })
+        let hits = wants.hits.then(|| seen.read(commands)).transpose()?.map(|records| {
+            records.map(|record| match record.object {
+                0 => [f32::NAN; 4],
+                _ => bytemuck::cast([record.mesh_uv, record.hit_uv]),
+            })
         });
-        Ok(Frame {
-            picture: picture(measured.picture)?,
-            exact: measured.exact.map(picture).transpose()?,
-            hits,
-            metrics,
-            notes,
-        })
+        let difference = difference.map(PendingDifference::read).transpose()?;
+        Ok(Frame { size, metrics, notes, hits, difference, pictures, gpu: self.gpu.clone() })
     }
 
-    fn record(&self, scene: &Scene, shots: &[Shot; 2], moved: &[[Shot; 2]], wants: Wants) -> Result<Pending> {
-        let gpu = &self.resources.gpu;
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let mut sightings = Vec::new();
-        let [canvas, exact] = self.draw(&mut encoder, shots, scene.size)?;
-        let measured =
-            measure::measure(&self.resources, &mut encoder, shots.each_ref(), [&canvas, &exact], wants.exact);
-        let hits = wants.hits.then(|| Readback::of_texture(gpu, &mut encoder, canvas.hits()));
-        sightings
-            .extend(wants.swim.then(|| Sighting::record(gpu, &mut encoder, &shots[1], [&canvas, &exact])));
-        for shots in moved {
-            let [canvas, exact] = self.draw(&mut encoder, shots, scene.size)?;
-            sightings.push(Sighting::record(gpu, &mut encoder, &shots[1], [&canvas, &exact]));
-        }
-        let submission = gpu.queue.submit([encoder.finish()]);
-        gpu.check()?;
-        let mut metrics = measure::asset_metrics(&shots[0], &shots[1]);
-        metrics.retain(|&metric, _| scene.produces(metric));
-        Ok(Pending {
-            submission,
-            size: scene.size.map(|side| side as usize),
-            measured,
-            hits,
-            sightings,
-            metrics,
-            has_shadows: scene.has_shadows(),
-            notes: shots[0].notes.clone(),
-        })
+    /// The case, then its reference.
+    fn load(&self, inputs: &Inputs<'_>, scene: &Scene) -> Result<[LoadedScene; 2]> {
+        let case = self.assets.load(inputs, scene, Side::Case)?;
+        Ok([case, self.assets.load(inputs, &reference_scene(scene)?, Side::Reference)?])
     }
 
     fn draw(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
-        [case, reference]: &[Shot; 2],
-        size: [u32; 2],
-    ) -> Result<[Arc<Canvas>; 2]> {
-        let canvas = self.resources.canvas(size)?;
-        case.draw(&self.resources, encoder, &canvas)?;
-        let exact = self.resources.references.get_or_make(&reference.identity, || {
-            let exact = Canvas::new(&self.resources.gpu, size, CANVAS_FORMATS);
-            reference.draw(&self.resources, encoder, &exact).map(|()| exact)
+        commands: &mut Commands<'_>,
+        [case, reference]: &[LoadedScene; 2],
+    ) -> Result<(Canvas, Arc<Canvas>)> {
+        // Other threads use a reference as soon as it is cached, so it is finished first.
+        let truth = self.references.get_or_make(&reference.identity, || {
+            let canvas = reference.draw(commands)?;
+            commands.finish().map(|()| canvas)
         })?;
-        Ok([canvas, exact])
+        Ok((case.draw(commands)?, truth))
     }
 }

@@ -1,18 +1,7 @@
 //! The table of techniques and engines, and what a surface's keys make of a row.
 
+use super::hits::{Cost, HitSource};
 use crate::scenario::scene::{Alpha, Caster, Guard, HeightRatio, Surface, Technique, TranslucentPolicy};
-
-/// The shaders under `shaders/techniques`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Trace {
-    Flat,
-    Offset,
-    Steep,
-    Pom,
-    Relief,
-    Secant,
-    Exact,
-}
 
 /// How the view angle sets the number of layers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +16,7 @@ pub enum StepRule {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Profile {
-    pub trace: Trace,
+    pub hit_source: HitSource,
     /// `None`: the material's.
     pub height_ratio: Option<f64>,
     pub reference_plane: f64,
@@ -47,7 +36,7 @@ pub struct Profile {
 }
 
 const TEXTBOOK: Profile = Profile {
-    trace: Trace::Pom,
+    hit_source: HitSource::POM,
     height_ratio: None,
     reference_plane: 1.0,
     min_steps: 8,
@@ -78,21 +67,23 @@ const BEVY: Profile = Profile {
 impl Profile {
     fn row(technique: Technique) -> Self {
         match technique {
-            Technique::Flat | Technique::Displace => Self { trace: Trace::Flat, ..TEXTBOOK },
-            Technique::Offset => Self { trace: Trace::Offset, ..TEXTBOOK },
-            Technique::Steep => Self { trace: Trace::Steep, ..TEXTBOOK },
+            Technique::Flat | Technique::Displace => Self { hit_source: HitSource::FLAT, ..TEXTBOOK },
+            Technique::Offset => Self { hit_source: HitSource::OFFSET, ..TEXTBOOK },
+            Technique::Steep => Self { hit_source: HitSource::STEEP, ..TEXTBOOK },
             Technique::Pom => TEXTBOOK,
-            Technique::Relief => Self { trace: Trace::Relief, refine_steps: 5, ..TEXTBOOK },
-            Technique::Exact => Self { trace: Trace::Exact, pdo: 1.0, caster: Caster::Offset, ..TEXTBOOK },
+            Technique::Relief => Self { hit_source: HitSource::RELIEF, refine_steps: 5, ..TEXTBOOK },
+            Technique::Exact => {
+                Self { hit_source: HitSource::EXACT, pdo: 1.0, caster: Caster::Offset, ..TEXTBOOK }
+            }
             Technique::UnityStandard => Self {
-                trace: Trace::Offset,
+                hit_source: HitSource::OFFSET,
                 height_ratio: Some(0.02),
                 reference_plane: 0.5,
                 guard: Guard::Bias,
                 ..ENGINE
             },
             Technique::UnityHdrp => Self {
-                trace: Trace::Secant,
+                hit_source: HitSource::SECANT,
                 height_ratio: Some(0.02),
                 min_steps: 5,
                 max_steps: 15,
@@ -102,15 +93,18 @@ impl Profile {
                 caster: Caster::Offset,
                 ..ENGINE
             },
-            Technique::Godot => Self { trace: Trace::Offset, guard: Guard::NoDivision, ..ENGINE },
+            Technique::Godot => Self { hit_source: HitSource::OFFSET, guard: Guard::NoDivision, ..ENGINE },
             Technique::GodotDeep => {
                 Self { step_rule: StepRule::Fractional, refetches: 1, guard: Guard::NoDivision, ..ENGINE }
             }
             Technique::BevyOcclusion => Self { refetches: 1, ..BEVY },
-            Technique::BevyRelief => Self { trace: Trace::Relief, refine_steps: 5, ..BEVY },
-            Technique::UnrealBumpOffset => {
-                Self { trace: Trace::Offset, reference_plane: 0.5, guard: Guard::NoDivision, ..ENGINE }
-            }
+            Technique::BevyRelief => Self { hit_source: HitSource::RELIEF, refine_steps: 5, ..BEVY },
+            Technique::UnrealBumpOffset => Self {
+                hit_source: HitSource::OFFSET,
+                reference_plane: 0.5,
+                guard: Guard::NoDivision,
+                ..ENGINE
+            },
             Technique::UnrealPom => ENGINE,
         }
     }
@@ -121,9 +115,9 @@ impl Profile {
         let max_steps = surface.max_steps.unwrap_or(row.max_steps.max(surface.min_steps.unwrap_or(0)));
         let falls_back = surface.alpha == Alpha::Translucent
             && surface.translucent_policy == TranslucentPolicy::Offset
-            && row.trace != Trace::Flat;
+            && row.hit_source != HitSource::FLAT;
         Self {
-            trace: if falls_back { Trace::Offset } else { row.trace },
+            hit_source: if falls_back { HitSource::OFFSET } else { row.hit_source },
             height_ratio: surface.height_ratio.map_or(row.height_ratio, HeightRatio::fixed),
             reference_plane: surface.reference_plane.unwrap_or(row.reference_plane),
             min_steps: surface.min_steps.unwrap_or(row.min_steps.min(max_steps)),
@@ -140,13 +134,11 @@ impl Profile {
     /// The most heights that a pixel can fetch; `None` where nothing bounds it.
     pub fn worst_fetches(&self, surface: &Surface) -> Option<u32> {
         let layers = (f64::from(self.max_steps) * surface.intensity).ceil().max(1.0) as u32 + 1;
-        let march = match self.trace {
-            Trace::Flat => 0,
-            Trace::Offset => 1,
-            Trace::Steep => layers,
-            Trace::Pom => layers + self.refetches,
-            Trace::Relief | Trace::Secant => layers + self.refine_steps,
-            Trace::Exact => return None,
+        let march = match self.hit_source.cost {
+            Cost::Fixed(fetches) => fetches,
+            Cost::Layers => layers + self.refetches,
+            Cost::RefinedLayers => layers + self.refine_steps,
+            Cost::Unbounded => return None,
         };
         Some(march + surface.shadow_steps + u32::from(surface.shadow_steps > 0))
     }

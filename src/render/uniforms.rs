@@ -1,11 +1,26 @@
-//! The structs that Rust and WGSL share. Their fields are explained in `shaders/types.wgsl` and
-//! `shaders/measure.wgsl`, and a test compares the two layouts.
+//! The structs and constants that Rust and WGSL share. `uniforms.wgsl` explains the fields.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use strum::{EnumCount, IntoEnumIterator};
+
+use super::metrics::Sum;
+use super::profile::StepRule;
+use crate::scenario::scene::{DetailAlbedo, Filter, Guard, Mistake, NormalBlend, View};
 
 /// The background, the main object and the 64 others that a scene may have.
-pub const MAX_OBJECTS: usize = 66;
+const MAX_OBJECTS: usize = 66;
+/// The guard of a profile with `absolute_divisor`, which no scenario can name.
+pub const GUARD_ABSOLUTE: u32 = 100;
+/// A translucent fragment under this opacity is cut away, so that it does not count as in front.
+pub const LEAST_OPACITY: f32 = 1.0 / 512.0;
+/// So far from the origin, single precision no longer places a ray within half a texel.
+pub const FARTHEST_TEXEL: f32 = (1 << 22) as f32;
+/// The side of a workgroup that has an invocation for each pixel.
+pub const TILE: u32 = 8;
+/// The pixels that one workgroup of the measuring pass sums.
+pub const BLOCK_WIDTH: u32 = 64;
+pub const BLOCK_HEIGHT: u32 = 8;
 
 macro_rules! shared_structs {
     ($(struct $name:ident { $($field:ident: $type:ty,)* })*) => {
@@ -17,7 +32,7 @@ macro_rules! shared_structs {
 
         /// Each struct's name and size, with each field's name and offset.
         #[cfg(test)]
-        pub const LAYOUTS: &[(&str, usize, &[(&str, usize)])] = &[$((
+        const LAYOUTS: &[(&str, usize, &[(&str, usize)])] = &[$((
             stringify!($name),
             size_of::<$name>(),
             &[$((stringify!($field), std::mem::offset_of!($name, $field)),)*],
@@ -26,7 +41,7 @@ macro_rules! shared_structs {
 }
 
 shared_structs! {
-    struct Lens {
+    struct Projection {
         origin: Vec3,
         spread: f32,
         right: Vec3,
@@ -39,13 +54,14 @@ shared_structs! {
         size: [f32; 2],
     }
 
-    struct Stage {
-        lens: Lens,
-        sun: Lens,
+    struct SceneUniforms {
+        camera: Projection,
+        sun: Projection,
         intensity: f32,
         ambient: f32,
         shadow_bias: f32,
         view: u32,
+        background: [f32; 4],
     }
 
     struct Mapping {
@@ -67,7 +83,7 @@ shared_structs! {
         padding: [f32; 2],
     }
 
-    struct Surface {
+    struct SurfaceUniforms {
         height: Mapping,
         normal: Mapping,
         albedo: Mapping,
@@ -86,7 +102,7 @@ shared_structs! {
         snow: Layer,
         entry: [f32; 4],
         color: [f32; 4],
-        glow: Vec3,
+        emission: Vec3,
         id: u32,
         pyramid_size: [f32; 2],
         texels_per_uv: [f32; 2],
@@ -108,7 +124,7 @@ shared_structs! {
         mistake: u32,
         pdo: f32,
         pdo_dither: u32,
-        truthful: u32,
+        is_reference: u32,
         shadow_steps: u32,
         shadow_softness: f32,
         alpha_clip: f32,
@@ -144,25 +160,118 @@ shared_structs! {
         padding_v: f32,
     }
 
-    struct Survey {
-        texels_per_uv: [[f32; 4]; MAX_OBJECTS],
-        view: u32,
-        wants_exact: u32,
-        padding: [u32; 2],
+    struct DrawUniforms {
+        scene: SceneUniforms,
+        surface: SurfaceUniforms,
+        first_row: u32,
+        end_row: u32,
+        resumes: u32,
+        is_translucent: u32,
     }
 
-    struct Tally {
-        covered: f32,
-        wrong_object: f32,
-        color_error: f32,
-        shared_pixels: f32,
-        uv_error: f32,
-        misses: f32,
-        fetches: f32,
+    struct DrawStatus {
+        covered: u32,
+        paused: u32,
+        unresolved: u32,
+    }
+
+    struct PixelRecord {
+        mesh_uv: [f32; 2],
+        hit_uv: [f32; 2],
+        color: Vec3,
+        object: u32,
+        normal: Vec3,
+        distance: f32,
         map_offset: f32,
-        normal_error: f32,
-        depth_error: f32,
-        false_shadow: f32,
-        missed_shadow: f32,
+        unit: f32,
+        fetches: u32,
+        shadowed: u32,
+    }
+
+    struct MeasureUniforms {
+        texels_per_uv: [[f32; 4]; MAX_OBJECTS],
+        background: [f32; 4],
+        width: u32,
+        first_row: u32,
+        end_row: u32,
+        view: u32,
+    }
+
+    struct PyramidUniforms {
+        height_size: [u32; 2],
+        pyramid_size: [u32; 2],
+        repeats: [f32; 2],
+        level: u32,
+        padding: u32,
+    }
+}
+
+/// The values that Rust puts in uniforms, under the names that the shaders compare them with.
+pub fn constants() -> String {
+    let codes = [
+        ("FILTER_TRILINEAR", Filter::Trilinear as u32),
+        ("FILTER_NEAREST", Filter::Nearest as u32),
+        ("GUARD_CLAMP", Guard::Clamp as u32),
+        ("GUARD_BIAS", Guard::Bias as u32),
+        ("GUARD_NO_DIVISION", Guard::NoDivision as u32),
+        ("GUARD_CAP", Guard::Cap as u32),
+        ("GUARD_RAMP", Guard::Ramp as u32),
+        ("GUARD_SQRT", Guard::Sqrt as u32),
+        ("GUARD_SMOOTHSTEP", Guard::Smoothstep as u32),
+        ("GUARD_ABSOLUTE", GUARD_ABSOLUTE),
+        ("STEPS_FRACTIONAL", StepRule::Fractional as u32),
+        ("STEPS_BY_SHIFT", StepRule::ByShift as u32),
+        ("MISTAKE_FLIPPED_GREEN", Mistake::FlippedGreen as u32),
+        ("MISTAKE_WORLD_SPACE_VIEW", Mistake::WorldSpaceView as u32),
+        ("MISTAKE_IGNORED_HANDEDNESS", Mistake::IgnoredHandedness as u32),
+        ("MISTAKE_UNSHIFTED_NORMALS", Mistake::UnshiftedNormals as u32),
+        ("MISTAKE_UNSWIZZLED_NORMALS", Mistake::UnswizzledNormals as u32),
+        ("BLEND_REORIENTED", NormalBlend::Reoriented as u32),
+        ("BLEND_WHITEOUT", NormalBlend::Whiteout as u32),
+        ("BLEND_AVERAGE", NormalBlend::Average as u32),
+        ("DETAIL_MIX", DetailAlbedo::Mix as u32),
+        ("VIEW_SHADED", View::Shaded as u32),
+        ("VIEW_HEIGHT", View::Height as u32),
+        ("VIEW_UV", View::Uv as u32),
+        ("VIEW_OFFSET", View::Offset as u32),
+        ("VIEW_VIEW_VECTOR", View::ToEye as u32),
+        ("VIEW_NORMAL", View::Normal as u32),
+        ("VIEW_MIP", View::Mip as u32),
+        ("VIEW_FETCHES", View::Fetches as u32),
+        ("VIEW_DEPTH", View::Depth as u32),
+        ("VIEW_ERROR", View::Error as u32),
+        ("MAX_OBJECTS", MAX_OBJECTS as u32),
+        ("TILE", TILE),
+        ("BLOCK_WIDTH", BLOCK_WIDTH),
+        ("BLOCK_HEIGHT", BLOCK_HEIGHT),
+        ("SUMS", Sum::COUNT as u32),
+    ];
+    let codes = codes.into_iter().chain(Sum::iter().map(|sum| (sum.into(), sum as u32)));
+    let floats = [("LEAST_OPACITY", LEAST_OPACITY), ("FARTHEST_TEXEL", FARTHEST_TEXEL)];
+    let floats = floats.map(|(name, value)| format!("const {name}: f32 = {value:?};\n"));
+    codes.map(|(name, code)| format!("const {name}: u32 = {code}u;\n")).chain(floats).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::draw::{DEPTH_BYTES, HIT_BYTES};
+    use super::super::shade::ShadeOptions;
+    use super::*;
+
+    #[test]
+    fn rust_and_wgsl_lay_out_shared_structs_alike() {
+        let (module, _) = ShadeOptions::default().picture_shader().parse(false).unwrap();
+        let layout = |name: &str| {
+            let (_, found) =
+                module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)).expect(name);
+            let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{name}") };
+            let members =
+                members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize));
+            (members.collect::<Vec<_>>(), *span as usize)
+        };
+        for &(name, size, fields) in LAYOUTS {
+            assert_eq!(layout(name), (fields.to_vec(), size), "{name}");
+        }
+        assert_eq!([layout("HitRecord").1, layout("Depth").1], [HIT_BYTES, DEPTH_BYTES]);
     }
 }

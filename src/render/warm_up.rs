@@ -2,45 +2,48 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
-
-use super::maps::Slot;
-use super::plan::{Plan, Side, needs_shadow_map};
-use super::reference::reference_scene;
+use super::maps::{Slot, pyramid_shaders};
+use super::metrics::{difference_shader, measure_shader};
+use super::scene::{DrawPlan, Side, needs_shadow_map, reference_scene};
 use super::{Inputs, Renderer};
+use crate::parallel;
 use crate::scenario::Scene;
 
+/// After so many, the threads that render are far enough apart to prepare for themselves.
+const SCENES_AHEAD: usize = 100;
 /// Loading more ahead would push the first maps out of the cache before they are used.
 const TEXELS_AHEAD: usize = 1 << 25;
-const MAPS_AHEAD: usize = 64;
 
 impl Renderer {
-    /// Compiles the pipelines that `scenes` need, and loads the first of their maps. Errors are left for
-    /// `submit` to report, case by case.
+    /// Compiles the shaders of the first `scenes`, and loads the first of their maps. Errors are left for
+    /// `render` to report, case by case.
     pub fn warm_up<'a>(&self, inputs: &Inputs<'_>, scenes: impl IntoIterator<Item = &'a Scene>) {
-        let (mut keys, mut recipes, mut texels) = (HashSet::new(), BTreeMap::new(), 0);
-        for scene in scenes {
+        let mut shaders = HashSet::from([measure_shader(), difference_shader()]);
+        shaders.extend(pyramid_shaders());
+        let (mut recipes, mut texels) = (BTreeMap::new(), 0);
+        for scene in scenes.into_iter().take(SCENES_AHEAD) {
             let Ok(reference) = reference_scene(scene) else { continue };
             for (scene, side) in [(scene, Side::Case), (&reference, Side::Reference)] {
-                let plans = Plan::all(inputs, scene, side).unwrap_or_default();
+                let plans = DrawPlan::all(inputs, scene, side).unwrap_or_default();
                 let shadow_map = needs_shadow_map(scene, &plans);
                 for plan in plans {
-                    keys.insert(plan.paint_key(scene, shadow_map));
-                    keys.extend(shadow_map.then(|| plan.caster_key(scene)));
+                    let caster = shadow_map.then(|| plan.caster_stages(scene));
+                    for stages in caster.into_iter().chain([plan.picture_stages(scene, shadow_map)]) {
+                        shaders.extend([stages.raster, stages.trace, stages.shade]);
+                    }
                     let size = plan.record.map_or(0, |record| record.size[0] * record.size[1]);
                     for (slot, recipe) in plan.maps {
-                        if texels < TEXELS_AHEAD && recipes.len() < MAPS_AHEAD && slot != Slot::Pyramid {
+                        if texels < TEXELS_AHEAD && slot != Slot::Pyramid {
                             texels += if recipes.insert(recipe.key(), recipe).is_none() { size } else { 0 };
                         }
                     }
                 }
             }
         }
-        let (gpu, pipelines, maps) = (&self.resources.gpu, &self.resources.pipelines, &self.resources.maps);
-        rayon::scope(|scope| {
-            scope.spawn(|_| _ = pipelines.measure(gpu));
-            scope.spawn(|_| recipes.par_iter().for_each(|(_, recipe)| _ = maps.get(gpu, recipe)));
-            keys.par_iter().for_each(|&key| _ = pipelines.surface(gpu, key));
+        let (recipes, shaders) = (Vec::from_iter(recipes.into_values()), Vec::from_iter(shaders));
+        parallel::for_each(recipes.len() + shaders.len(), |index| match recipes.get(index) {
+            Some(recipe) => _ = self.assets.maps.get(&self.gpu, recipe),
+            None => _ = self.gpu.pipeline(&shaders[index - recipes.len()]),
         });
     }
 }

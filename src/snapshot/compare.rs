@@ -5,7 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::plane::{Picture, Plane};
+use crate::plane::Plane;
+use crate::render::Difference;
 use crate::scenario::Limits;
 
 /// The side, in pixels, of the sliding window to which the budget applies.
@@ -36,43 +37,24 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    pub fn of(difference: &Difference, [width, height]: [usize; 2], limits: Limits) -> Self {
+        let budgets = (width * height / PIXELS_PER_BUDGET).max(LEAST_BUDGETS);
+        let over = difference.over.as_ref();
+        let (worst_window, window) = over.map(fullest_window).unwrap_or_default();
+        Self {
+            limits,
+            max_difference: difference.largest,
+            pixels_over: over.map_or(0, |over| over.texels.iter().filter(|&&is_over| is_over).count()),
+            pixels_allowed: usize::from(limits.budget) * budgets,
+            worst_window,
+            worst_at: over.and_then(|over| bounds(over, window)).map(|[x, y, w, h]| [x + w / 2, y + h / 2]),
+            bounds: over.and_then(|over| bounds(over, [0, 0, width, height])),
+        }
+    }
+
     pub fn passes(&self) -> bool {
         self.worst_window <= usize::from(self.limits.budget) && self.pixels_over <= self.pixels_allowed
     }
-}
-
-/// `None` if the pictures differ in size.
-pub fn compare(accepted: &Picture, new: &Picture, limits: Limits) -> Option<Comparison> {
-    let distances = distances(accepted, new)?;
-    let budgets = (distances.texels.len() / PIXELS_PER_BUDGET).max(LEAST_BUDGETS);
-    let mut comparison = Comparison {
-        limits,
-        max_difference: distances.texels.iter().copied().max().unwrap_or(0),
-        pixels_over: 0,
-        pixels_allowed: usize::from(limits.budget) * budgets,
-        worst_window: 0,
-        worst_at: None,
-        bounds: None,
-    };
-    if comparison.max_difference > limits.tolerance {
-        let over = distances.map(|distance| distance > limits.tolerance);
-        let (count, window) = fullest_window(&over);
-        comparison.pixels_over = over.texels.iter().filter(|&&is_over| is_over).count();
-        comparison.worst_window = count;
-        comparison.worst_at = bounds(&over, window).map(|[x, y, w, h]| [x + w / 2, y + h / 2]);
-        comparison.bounds = bounds(&over, [0, 0, over.width, over.height]);
-    }
-    Some(comparison)
-}
-
-/// Each pixel's largest difference in red, green or blue. `None` if the pictures differ in size.
-pub(super) fn distances(a: &Picture, b: &Picture) -> Option<Plane<u8>> {
-    ((a.width, a.height) == (b.width, b.height)).then(|| {
-        let distance = |(a, b): (&[u8; 4], &[u8; 4])| {
-            a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]))
-        };
-        Plane::new(a.width, a.height, a.texels.iter().zip(&b.texels).map(distance).collect())
-    })
 }
 
 /// The highest count of marked pixels in any window, and that window as left, top, right, bottom.
@@ -111,12 +93,14 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::plane::Picture;
 
     /// A grey 256² picture against one whose blue is raised by `by` wherever `changed` says so.
     fn against_grey(by: u8, changed: impl Fn(usize, usize) -> bool) -> Comparison {
         let grey = Picture::from_fn(256, 256, |_, _| [100, 100, 100, 255]);
         let new = Picture::from_fn(256, 256, |x, y| [100, 100, 100 + by * u8::from(changed(x, y)), 255]);
-        compare(&grey, &new, Limits::default()).unwrap()
+        let limits = Limits::default();
+        Comparison::of(&Difference::between(&grey, &new, limits.tolerance).unwrap(), [256; 2], limits)
     }
 
     #[test]
@@ -156,7 +140,7 @@ mod tests {
     #[test]
     fn pictures_of_equal_area_but_other_shape_do_not_compare() {
         let black = |width, height| Picture::from_fn(width, height, |_, _| [0; 4]);
-        assert_eq!(compare(&black(4, 8), &black(8, 4), Limits::default()), None);
+        assert_eq!(Difference::between(&black(4, 8), &black(8, 4), 0), None);
     }
 
     proptest! {

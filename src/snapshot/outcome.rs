@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::compare::{Comparison, WINDOW, compare};
+use super::compare::{Comparison, WINDOW};
 use super::{Provenance, Snapshot};
 use crate::plane::Picture;
+use crate::render::Difference;
 use crate::scenario::Limits;
 
 /// `changed` holds a phrase for each input that differs from when the snapshot was accepted.
@@ -32,16 +33,28 @@ impl Outcome {
         provenance: Option<&Provenance>,
         limits: Limits,
     ) -> Self {
+        let difference = accepted.and_then(|old| Difference::between(&old.picture, new, limits.tolerance));
+        Self::from_difference(accepted, [new.width, new.height], difference.as_ref(), provenance, limits)
+    }
+
+    /// `difference` is that of a render of `size` from `accepted`, if they are of one size.
+    pub fn from_difference(
+        accepted: Option<&Snapshot>,
+        size: [usize; 2],
+        difference: Option<&Difference>,
+        provenance: Option<&Provenance>,
+        limits: Limits,
+    ) -> Self {
         let Some(accepted) = accepted else { return Self::Missing };
         let changed = || match (provenance, &accepted.provenance) {
             (Some(new), Some(old)) => new.changes_since(old),
             _ => vec!["not known, because another program rewrote the PNG".into()],
         };
-        let size = |picture: &Picture| [picture.width, picture.height];
-        match compare(&accepted.picture, new, limits) {
+        let accepted = [accepted.picture.width, accepted.picture.height];
+        match difference.map(|difference| Comparison::of(difference, size, limits)) {
             Some(comparison) if comparison.passes() => Self::Matches(comparison),
             Some(comparison) => Self::Differs { comparison, changed: changed() },
-            None => Self::Resized { accepted: size(&accepted.picture), new: size(new), changed: changed() },
+            None => Self::Resized { accepted, new: size, changed: changed() },
         }
     }
 

@@ -2,14 +2,14 @@
 
 use flip_rs::{DEFAULT_PPD, RgbImage, ldr_flip};
 
-use super::compare::distances;
 use super::file::rgb;
 use crate::plane::Picture;
+use crate::render::Difference;
 
 /// The new render in dim grey, with every pixel over `tolerance` from red (barely) to yellow (far).
 /// `None` if the pictures differ in size.
 pub fn difference(accepted: &Picture, new: &Picture, tolerance: u8) -> Option<Picture> {
-    let distances = distances(accepted, new)?;
+    let distances = Difference::distances(accepted, new)?;
     Some(Picture::from_fn(new.width, new.height, |x, y| match distances.get(x, y) {
         distance if distance > tolerance => [255, distance.saturating_mul(4), 0, 255],
         _ => {

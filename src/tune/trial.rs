@@ -123,12 +123,7 @@ pub struct Bench<'a> {
 
 impl Bench<'_> {
     fn render(&mut self, scenes: &[Scene], wants: Wants) -> Result<Vec<Frame>> {
-        let pending = scenes.iter().map(|scene| self.renderer.submit(self.inputs, scene, wants));
-        pending
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .map(|pending| self.renderer.finish(pending))
-            .collect()
+        scenes.iter().map(|scene| self.renderer.render(self.inputs, scene, wants)).collect()
     }
 
     pub fn trial(&mut self, goal: &Goal, setting: Setting) -> Result<Trial> {

@@ -1,7 +1,6 @@
 //! Bakes what is stale, commits it in batches, and packs the atlases.
 
 mod atlas;
-mod budget;
 mod inputs;
 mod material;
 mod outcome;
@@ -13,11 +12,11 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use budget::Budget;
 pub use inputs::is_baked_from;
 pub use outcome::{AtlasOutcome, Event, Outcome, Status, Summary};
 
 use super::Cancel;
+use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ownership::Kinship;
 use crate::project::{Catalog, Project};

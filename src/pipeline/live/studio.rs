@@ -11,7 +11,7 @@ use super::{Decision, Event, Preview, Shared, Topic, lock};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pipeline::Cancel;
 use crate::pipeline::test::Runner;
-use crate::render::{Frame, Renderer, Wants};
+use crate::render::{Renderer, Wants};
 use crate::report::CaseResult;
 use crate::snapshot::Store;
 
@@ -90,14 +90,12 @@ fn next_task(agenda: &mut super::Agenda) -> Option<Task> {
     }
 }
 
-fn render(renderer: &mut Renderer, job: &Job) -> Vec<Event> {
+fn render(renderer: &Renderer, job: &Job) -> Vec<Event> {
     let inputs = job.world.inputs();
     let (verdict, frame) = match &job.case {
         Some(case) => {
             let store = Store::new(inputs.project);
-            let exact = job.preview.is_some();
-            let runner =
-                Runner { inputs: &inputs, store: &store, failed: &job.world.failed, exact, report: None };
+            let runner = Runner { inputs: &inputs, store: &store, failed: &job.world.failed, report: None };
             let outcome = Mutex::new((None, None));
             let keep = |_, result: CaseResult, frame| *lock(&outcome) = (Some(result), frame);
             runner.run(renderer, &[case], &Cancel::default(), &keep);
@@ -107,12 +105,10 @@ fn render(renderer: &mut Renderer, job: &Job) -> Vec<Event> {
     };
     let preview = job.preview.as_ref().map(|scene| {
         // A case whose material failed has no frame, but the last good bake can still be shown.
-        let anew = || {
-            let pending = renderer.submit(&inputs, scene, Wants { exact: true, ..Wants::default() })?;
-            renderer.finish(pending)
-        };
-        let preview = frame.map_or_else(anew, Ok).map(|Frame { picture, exact, metrics, notes, .. }| {
-            Preview { picture: Arc::new(picture), exact: exact.map(Arc::new), metrics, notes }
+        let anew = || renderer.render(&inputs, scene, Wants::default());
+        let preview = frame.map_or_else(anew, Ok).and_then(|frame| {
+            let (picture, exact) = (Arc::new(frame.picture()?), Some(Arc::new(frame.exact()?)));
+            Ok(Preview { picture, exact, metrics: frame.metrics, notes: frame.notes })
         });
         Event::Preview(Box::new(scene.clone()), preview)
     });

@@ -7,13 +7,13 @@ use std::sync::Mutex;
 use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
 
 use super::suite::failures;
-use super::{Event, Suite, frames, require_baked};
+use super::{Event, Suite, require_baked};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ownership::Ledger;
-use crate::pipeline::Cancel;
+use crate::parallel;
 use crate::plane::Plane;
 use crate::render::{Frame, Inputs, Wants};
-use crate::scenario::{Case, Metrics};
+use crate::scenario::{Case, Metric, Metrics};
 use crate::snapshot::{Effort, png_bytes};
 
 pub struct Rendered {
@@ -27,14 +27,14 @@ impl Suite<'_> {
     /// Writes `CASE.png` and `CASE.hits.exr` into `out`. Returns the adapter's name, and a result for each case.
     pub fn render_to(&self, out: &Path) -> Result<(String, Vec<Result<Rendered>>)> {
         let out = &Ledger::open(self.project, out, "render")?;
-        let (summary, Some(mut renderer)) = self.prepare()? else { return Ok(Default::default()) };
+        let (summary, Some(renderer)) = self.prepare()? else { return Ok(Default::default()) };
         let inputs = Inputs { project: self.project, catalog: self.catalog, manifest: &summary.manifest };
         let (cases, failed) = (Vec::from_iter(self.plan.cases()), failures(&summary));
         let results = Mutex::new(Vec::new());
-        let wants = Wants { hits: true, ..Wants::default() };
-        frames(&mut renderer, &inputs, &cases, wants, &Cancel::default(), &|index, frame| {
+        parallel::for_each(cases.len(), |index| {
+            let wants = Wants { hits: true, swim: cases[index].asks_for(Metric::Swim), difference: None };
             let result = require_baked(cases[index], &failed)
-                .and(frame)
+                .and_then(|()| renderer.render(&inputs, &cases[index].scene, wants))
                 .and_then(|frame| write(cases[index], frame, out));
             let mut results = results.lock().expect("pushing does not panic");
             results.push((index, result));
@@ -49,7 +49,7 @@ impl Suite<'_> {
 
 fn write(case: &Case, frame: Frame, out: &Ledger) -> Result<Rendered> {
     let [picture, hits] = ["png", "hits.exr"].map(|extension| format!("{}.{extension}", case.id.name));
-    out.write(&picture, &png_bytes(&frame.picture, None, Effort::Compact))?;
+    out.write(&picture, &png_bytes(&frame.picture()?, None, Effort::Compact))?;
     let exr = exr_bytes(&frame.hits.expect("they were asked for"));
     out.write(&hits, &exr.map_err(|error| Diagnostic::io("write", &out.path(&hits), error))?)?;
     Ok(Rendered {

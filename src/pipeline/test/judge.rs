@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use crate::diagnostic::Result;
+use crate::plane::Picture;
 use crate::project::with_sidecar;
-use crate::render::{Frame, Inputs};
+use crate::render::{Frame, Inputs, Wants};
 use crate::report::{CaseResult, Check, Folder, Status, View};
 use crate::scenario::{Case, Expectation, Metric};
 use crate::snapshot::{Fingerprint, Outcome, Provenance, Snapshot, Store, difference, heat_map};
@@ -42,9 +43,17 @@ impl<'a> Judge<'a> {
     }
 
     /// Leaves the render pending exactly if it is new or differs from its snapshot.
-    pub fn verdict(&self, case: &Case, frame: &Result<Frame>) -> CaseResult {
-        let mut result = match frame {
-            Ok(frame) => self.judge(case, frame),
+    pub fn verdict(
+        &self,
+        case: &Case,
+        render: impl FnOnce(Wants) -> Result<Frame>,
+    ) -> (CaseResult, Option<Frame>) {
+        let accepted = case.snapshot.map_or(Ok(None), |_| self.store.accepted(&case.id));
+        let picture = accepted.iter().flatten().next().map(|snapshot| &snapshot.picture);
+        let difference = picture.zip(case.snapshot.map(|limits| limits.tolerance));
+        let frame = render(Wants { swim: case.asks_for(Metric::Swim), difference, hits: false });
+        let mut result = match &frame {
+            Ok(frame) => self.judge(case, frame, accepted),
             Err(error) => CaseResult::failed(case, error),
         };
         if !result.awaits_decision()
@@ -52,10 +61,10 @@ impl<'a> Judge<'a> {
         {
             result = result.with_error(&error);
         }
-        result
+        (result, frame.ok())
     }
 
-    fn judge(&self, case: &Case, frame: &Frame) -> CaseResult {
+    fn judge(&self, case: &Case, frame: &Frame, accepted: Result<Option<Snapshot>>) -> CaseResult {
         let mut metrics = frame.metrics.clone();
         metrics.retain(|_, value| value.is_finite());
         let check = |&expectation: &Expectation| {
@@ -66,28 +75,46 @@ impl<'a> Judge<'a> {
         let checks = case.expectations.iter().map(check).collect();
 
         let provenance = self.provenance(case);
-        let compared = case.snapshot.map(|limits| -> Result<_> {
-            let accepted = self.store.accepted(&case.id)?;
-            let outcome = Outcome::of(accepted.as_ref(), &frame.picture, Some(&provenance), limits);
-            if outcome.awaits_decision() {
-                self.store.propose(&case.id, &frame.picture, &provenance)?;
-            }
-            Ok((outcome, accepted))
+        let compared = case.snapshot.zip(accepted.as_ref().ok());
+        let outcome = compared.map(|(limits, accepted)| {
+            Outcome::from_difference(
+                accepted.as_ref(),
+                frame.size,
+                frame.difference.as_ref(),
+                Some(&provenance),
+                limits,
+            )
         });
-        let (outcome, accepted, error) = match compared {
-            Some(Ok((outcome, accepted))) => (Some(outcome), accepted, None),
-            Some(Err(error)) => (None, None, Some(error)),
-            None => (None, None, None),
-        };
         let mut result = CaseResult::judged(case, metrics, checks, outcome);
         result.notes.clone_from(&frame.notes);
-        result.proposed = result.awaits_decision().then(|| Fingerprint::of(&frame.picture));
-        let pictures =
-            self.report.map(|folder| illustrate(folder, &mut result, frame, &provenance, accepted));
-        match error.or(pictures.and_then(Result::err)) {
-            Some(error) => result.with_error(&error),
-            None => result,
+        match self.keep_pictures(&mut result, frame, &provenance, accepted) {
+            Ok(()) => result,
+            Err(error) => result.with_error(&error),
         }
+    }
+
+    /// Reads the picture back only if it awaits a decision or goes in a report.
+    fn keep_pictures(
+        &self,
+        result: &mut CaseResult,
+        frame: &Frame,
+        provenance: &Provenance,
+        accepted: Result<Option<Snapshot>>,
+    ) -> Result<()> {
+        if result.awaits_decision() || self.report.is_some() {
+            let picture = frame.picture()?;
+            if result.awaits_decision() {
+                self.store
+                    .propose(&result.id, &picture, provenance)
+                    .inspect_err(|_| result.snapshot = None)?;
+                result.proposed = Some(Fingerprint::of(&picture));
+            }
+            if let Some(folder) = self.report {
+                let accepted = accepted.iter().flatten().next().map(|snapshot| &snapshot.picture);
+                illustrate(folder, result, [&picture, &frame.exact()?], provenance, accepted)?;
+            }
+        }
+        accepted.map(drop)
     }
 
     /// The reason for which the case's material is excused from `metric`.
@@ -130,26 +157,24 @@ impl<'a> Judge<'a> {
 fn illustrate(
     folder: &Folder,
     result: &mut CaseResult,
-    frame: &Frame,
+    [new, exact]: [&Picture; 2],
     provenance: &Provenance,
-    accepted: Option<Snapshot>,
+    accepted: Option<&Picture>,
 ) -> Result<()> {
-    folder.add_picture(result, View::New, &frame.picture, Some(provenance))?;
-    let accepted = accepted.map(|snapshot| snapshot.picture).filter(|_| result.awaits_decision());
-    let (changed, flip) = match (&accepted, &result.snapshot) {
+    folder.add_picture(result, View::New, new, Some(provenance))?;
+    let accepted = accepted.filter(|_| result.awaits_decision());
+    let (changed, flip) = match (accepted, &result.snapshot) {
         (Some(old), Some(Outcome::Differs { comparison, .. })) => {
-            (difference(old, &frame.picture, comparison.limits.tolerance), heat_map(old, &frame.picture))
+            (difference(old, new, comparison.limits.tolerance), heat_map(old, new))
         }
-        _ if result.status == Status::Fail => {
-            (None, frame.exact.as_ref().and_then(|exact| heat_map(exact, &frame.picture)))
-        }
+        _ if result.status == Status::Fail => (None, heat_map(exact, new)),
         _ => (None, None),
     };
     let others = [
-        (View::Exact, &frame.exact),
-        (View::Accepted, &accepted),
-        (View::Difference, &changed),
-        (View::Flip, &flip),
+        (View::Exact, Some(exact)),
+        (View::Accepted, accepted),
+        (View::Difference, changed.as_ref()),
+        (View::Flip, flip.as_ref()),
     ];
     for (view, picture) in others {
         if let Some(picture) = picture {

@@ -1,7 +1,6 @@
 //! Renders cases and judges them. `test`, `nightly` and the TUI all run cases through `Runner`.
 
 mod files;
-mod frames;
 mod judge;
 mod plan;
 mod suite;
@@ -9,7 +8,6 @@ mod upkeep;
 
 use std::collections::BTreeMap;
 
-pub use frames::frames;
 use judge::Judge;
 pub use plan::Plan;
 pub use suite::{Event, Suite};
@@ -17,7 +15,8 @@ pub use upkeep::{Accepted, Pruned, accept, drop_outdated, prune};
 
 use super::Cancel;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::render::{Frame, Inputs, Renderer, Wants};
+use crate::parallel;
+use crate::render::{Frame, Inputs, Renderer, order_by_reference};
 use crate::report::{CaseResult, Folder};
 use crate::scenario::Case;
 use crate::snapshot::Store;
@@ -27,36 +26,31 @@ pub struct Runner<'a> {
     pub store: &'a Store,
     /// The materials that could not be baked, each with its error. Their last good bakes must not pass for them.
     pub failed: &'a BTreeMap<String, String>,
-    /// Read the exact picture back as well.
-    pub exact: bool,
     /// Where each case's pictures go, if anywhere.
     pub report: Option<&'a Folder>,
 }
 
 impl Runner<'_> {
-    /// Starts the cases in order. `on_case` gets each one's index, from any thread, as it is judged.
+    /// Starts with the first case. `on_case` gets each one's index, from any thread, as it is judged.
     pub fn run(
         &self,
-        renderer: &mut Renderer,
+        renderer: &Renderer,
         cases: &[&Case],
         cancel: &Cancel,
         on_case: &(dyn Fn(usize, CaseResult, Option<Frame>) + Sync),
     ) {
         let judge = Judge::new(self.inputs, self.store, self.report, renderer.adapter(), cases);
-        let finish = |index: usize, frame: Result<Frame>| {
-            on_case(index, judge.verdict(cases[index], &frame), frame.ok())
-        };
-        let wants = Wants { exact: self.exact || self.report.is_some(), ..Wants::default() };
-        let (mut indices, mut renderable) = (Vec::new(), Vec::new());
-        for (index, &case) in cases.iter().enumerate() {
-            if let Err(error) = require_baked(case, self.failed) {
-                finish(index, Err(error));
-            } else {
-                indices.push(index);
-                renderable.push(case);
+        let order = order_by_reference(&Vec::from_iter(cases.iter().map(|case| &case.scene)));
+        parallel::for_each(cases.len(), |turn| {
+            let (index, case) = (order[turn], cases[order[turn]]);
+            if !cancel.is_cancelled() {
+                let (result, frame) = judge.verdict(case, |wants| {
+                    require_baked(case, self.failed)?;
+                    renderer.render(self.inputs, &case.scene, wants)
+                });
+                on_case(index, result, frame);
             }
-        }
-        frames(renderer, self.inputs, &renderable, wants, cancel, &|at, frame| finish(indices[at], frame));
+        });
     }
 }
 

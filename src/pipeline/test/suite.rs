@@ -135,13 +135,7 @@ impl Suite<'_> {
         let inputs = Inputs { project: self.project, catalog: self.catalog, manifest: &summary.manifest };
         let store = Store::new(self.project);
         store.sweep();
-        let runner = Runner {
-            inputs: &inputs,
-            store: &store,
-            failed: &failures(summary),
-            exact: false,
-            report: pictures,
-        };
+        let runner = Runner { inputs: &inputs, store: &store, failed: &failures(summary), report: pictures };
         let cases: Vec<&Case> = self.plan.cases().collect();
         let (results, done) = (Mutex::new(BTreeMap::new()), AtomicUsize::new(0));
         (self.on_event)(Event::Progress { stage: "rendering", done: 0, total: cases.len() });

@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use glam::{IVec3, Vec2, Vec3, Vec3Swizzles, vec2};
 
-use super::super::uniforms::Lens;
+use super::super::uniforms::Projection;
 use super::Triangles;
 use crate::plane::{Plane, Wrap};
 
@@ -44,7 +44,7 @@ pub struct WorldShift {
 /// Flattens the mesh with distance from the camera, as `distance_fade` flattens a relief.
 #[derive(Clone, Copy, Debug)]
 pub struct VertexFade {
-    pub camera: Lens,
+    pub camera: Projection,
     pub start: f32,
     pub range: f32,
 }

@@ -2,28 +2,30 @@
 
 mod displace;
 mod gltf;
+mod projection;
+mod raster;
 mod shapes;
 
 use std::path::PathBuf;
 
 pub use displace::{Displacer, Field, VertexFade, WorldShift};
 use glam::{EulerRot, Mat2, Quat, Vec2, Vec3};
+pub use raster::{Coverage, raster_shader};
 
-use super::cache::Weigh;
-use super::gpu::Gpu;
+use super::device::{Gpu, Weigh};
 use super::maps::file_stamp;
 use super::uniforms::Vertex;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Wrap;
 use crate::project::with_sidecar;
-use crate::scenario::scene::Mesh;
+use crate::scenario::scene::{Cull, Mesh, Shape};
 
 /// So many vertices fill the 128 MiB that every adapter can bind.
 const MAX_VERTICES: usize = 1_600_000;
 
 /// What a mesh's defaults depend on besides its own keys.
 #[derive(Clone, Debug)]
-pub struct Blueprint {
+pub struct MeshSpec {
     pub mesh: Mesh,
     pub file: Option<PathBuf>,
     pub wrap: [Wrap; 2],
@@ -33,7 +35,7 @@ pub struct Blueprint {
     pub displaced: bool,
 }
 
-impl Blueprint {
+impl MeshSpec {
     pub fn key(&self) -> String {
         let files = self.file.iter().flat_map(|file| with_sidecar(file));
         let stamps: Vec<_> = files.map(|file| file_stamp(&file)).collect();
@@ -55,6 +57,11 @@ impl Blueprint {
             }
         }
         Ok(triangles)
+    }
+
+    /// No two of its triangles cover one pixel. The built-in shapes are convex.
+    pub fn has_one_layer(&self, cull: Cull) -> bool {
+        self.file.is_none() && !self.displaced && (cull != Cull::None || self.mesh.shape == Shape::Plane)
     }
 
     /// Turns where texels are square, so that a long tile keeps its shape.
@@ -121,8 +128,8 @@ impl Geometry {
         let rest_bounds = triangles.bounds();
         let gap = displacer.map_or(0.0, |displacer| displacer.apply(&mut triangles));
         Self {
-            vertices: gpu.buffer_of(bytemuck::cast_slice(&triangles.vertices), wgpu::BufferUsages::STORAGE),
-            indices: gpu.buffer_of(bytemuck::cast_slice(&triangles.indices), wgpu::BufferUsages::STORAGE),
+            vertices: gpu.buffer_of(&triangles.vertices),
+            indices: gpu.buffer_of(&triangles.indices),
             tile_width: triangles.tile_width,
             rest_bounds,
             bounds: triangles.bounds(),

@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Vec2, Vec3, vec2, vec3};
 
-use super::{Blueprint, Triangles, check_vertex_count, vertex};
+use super::{MeshSpec, Triangles, check_vertex_count, vertex};
 use crate::diagnostic::Result;
 use crate::plane::Wrap;
 use crate::scenario::scene::{Scale, Shape};
@@ -24,16 +24,16 @@ struct Point {
 }
 
 struct Builder<'a> {
-    blueprint: &'a Blueprint,
+    spec: &'a MeshSpec,
     /// Tiles for a world unit.
     density: Vec2,
     triangles: Triangles,
 }
 
-pub fn build(blueprint: &Blueprint) -> Result<Triangles> {
-    let mesh = &blueprint.mesh;
-    let repeats = blueprint.wrap.map(|wrap| wrap == Wrap::Repeat);
-    let tile = vec2(1.0, 1.0 / blueprint.tile_aspect);
+pub fn build(spec: &MeshSpec) -> Result<Triangles> {
+    let mesh = &spec.mesh;
+    let repeats = spec.wrap.map(|wrap| wrap == Wrap::Repeat);
+    let tile = vec2(1.0, 1.0 / spec.tile_aspect);
     let size = match (mesh.size, mesh.shape) {
         (Some(size), _) => axes(size),
         (None, Shape::Plane) => Vec2::select(repeats.into(), Vec2::splat(PLANE_SIDE), tile),
@@ -52,18 +52,17 @@ pub fn build(blueprint: &Blueprint) -> Result<Triangles> {
         vec2(across, if repeats[1] { across * extent.y / extent.x / tile.y } else { 1.0 })
     });
     let triangles = Triangles { tile_width: extent.x / tiles.x, ..Triangles::default() };
-    let mut builder = Builder { blueprint, density: tiles / extent, triangles };
+    let mut builder = Builder { spec, density: tiles / extent, triangles };
 
-    let quads =
-        mesh.subdivisions.map(|quads| quads as usize).unwrap_or(match (mesh.shape, blueprint.displaced) {
-            // Small triangles keep the positions that the shader solves for precise.
-            (Shape::Plane, false) => (size.max_element().ceil() as usize).min(64),
-            (Shape::Plane, true) => ((size.max_element() * CENTRE_DENSITY) as usize).clamp(16, 256),
-            (Shape::Cube, false) => 1,
-            (Shape::Cube, true) => 64,
-            (_, false) => 48,
-            (_, true) => 192,
-        });
+    let quads = mesh.subdivisions.map(|quads| quads as usize).unwrap_or(match (mesh.shape, spec.displaced) {
+        // Small triangles keep the positions that the shader solves for precise.
+        (Shape::Plane, false) => (size.max_element().ceil() as usize).min(64),
+        (Shape::Plane, true) => ((size.max_element() * CENTRE_DENSITY) as usize).clamp(16, 256),
+        (Shape::Cube, false) => 1,
+        (Shape::Cube, true) => 64,
+        (_, false) => 48,
+        (_, true) => 192,
+    });
     match mesh.shape {
         Shape::Plane => builder.plane(size, quads)?,
         Shape::Sphere => builder.sphere(size, quads.max(3))?,
@@ -80,7 +79,7 @@ fn axes(scale: Scale) -> Vec2 {
 impl Builder<'_> {
     fn plane(&mut self, size: Vec2, quads: usize) -> Result<()> {
         // A wide displaced plane spends its vertices near its centre: a cubic, whose slope there is `even`.
-        let graded = self.blueprint.displaced && self.blueprint.mesh.subdivisions.is_none();
+        let graded = self.spec.displaced && self.spec.mesh.subdivisions.is_none();
         let even = if graded { (quads as f32 / (size * CENTRE_DENSITY)).min(Vec2::ONE) } else { Vec2::ONE };
         self.face([quads; 2], |at| {
             let coordinates = size * at * (even + (1.0 - even) * 4.0 * at * at);
@@ -122,7 +121,7 @@ impl Builder<'_> {
     }
 
     fn cylinder(&mut self, size: Vec2, quads: usize) -> Result<()> {
-        let rows = if self.blueprint.displaced { quads.div_ceil(2) } else { 1 };
+        let rows = if self.spec.displaced { quads.div_ceil(2) } else { 1 };
         self.face([quads, rows], |at| {
             let (normal, east) = compass(at.x);
             let position = 0.5 * size.x * normal - Vec3::Y * size.y * at.y;
@@ -140,7 +139,7 @@ impl Builder<'_> {
 
     /// Adds a grid over `point`, which takes −0.5..0.5 on both axes. A mirror splits it down the middle.
     fn face(&mut self, [columns, rows]: [usize; 2], point: impl Fn(Vec2) -> Point) -> Result<()> {
-        if !self.blueprint.mesh.mirror {
+        if !self.spec.mesh.mirror {
             return self.grid([columns, rows], [-0.5, 0.5], 1.0, &point);
         }
         self.grid([columns.div_ceil(2), rows], [-0.5, 0.0], 1.0, &point)?;
@@ -157,7 +156,7 @@ impl Builder<'_> {
         let Triangles { vertices, indices, .. } = &mut self.triangles;
         let first = vertices.len();
         check_vertex_count(first + (columns + 1) * (rows + 1))?;
-        let to_uv = self.blueprint.uv_turn() * glam::Mat2::from_diagonal(self.density * vec2(u_sign, 1.0));
+        let to_uv = self.spec.uv_turn() * glam::Mat2::from_diagonal(self.density * vec2(u_sign, 1.0));
         let from_uv = to_uv.inverse();
         for row in 0..=rows {
             vertices.extend((0..=columns).map(|column| {

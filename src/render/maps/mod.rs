@@ -6,11 +6,11 @@ mod upload;
 
 use std::sync::Arc;
 
+pub use pyramid::pyramid_shaders;
 use recipe::Step;
 pub use recipe::{Misreading, Recipe, file_stamp};
 
-use super::cache::{Cache, Weigh};
-use super::gpu::Gpu;
+use super::device::{Cache, Gpu, Weigh};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Plane;
 use crate::project::Role;
@@ -20,8 +20,9 @@ use crate::{bake, prepare, store};
 /// Room for the maps of a few 4K materials. What a frame in flight reads stays alive regardless.
 const BUDGET: usize = 1 << 30;
 
-/// The textures of a draw, in the order of their bindings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// The textures of a draw. Each one's name in WGSL is its own and `_map`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumIter, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", suffix = "_map")]
 pub enum Slot {
     Height,
     Pyramid,
@@ -39,14 +40,12 @@ pub enum Slot {
     FlowV,
 }
 
-impl Slot {
-    pub const COUNT: usize = Self::FlowV as usize + 1;
-}
-
 pub struct Map {
-    /// The chain as it is on the GPU. Only one-channel maps keep their texels here.
-    pub texture: Texture,
     pub view: wgpu::TextureView,
+    /// Of the finest level on the GPU.
+    pub size: [u32; 2],
+    /// The chain as it is on the GPU, of a height or a mask.
+    texels: Option<Arc<Texture>>,
     /// The finest levels that were left out because the adapter cannot hold them.
     pub dropped_levels: usize,
     pub levels: usize,
@@ -68,11 +67,11 @@ impl Weigh for Map {
 
 impl Map {
     pub fn finest(&self) -> Plane<f32> {
-        bake::decode_level(&self.texture, 0)
+        bake::decode_level(self.heights(), 0)
     }
 
-    pub fn size(&self) -> [f32; 2] {
-        [self.texture.width as f32, self.texture.height as f32]
+    fn heights(&self) -> &Texture {
+        self.texels.as_ref().expect("recipes read back only heights and masks")
     }
 }
 
@@ -88,13 +87,9 @@ impl Maps {
         Self { cache: Cache::new(BUDGET, 256), white: upload::upload_packed(gpu, &texel) }
     }
 
-    pub fn clear(&self) {
-        self.cache.clear();
-    }
-
     pub fn get(&self, gpu: &Gpu, recipe: &Recipe) -> Result<Arc<Map>> {
         self.cache.get_or_make(&recipe.key(), || {
-            let mut seams = [0.0; 2];
+            let lineage = recipe.lineage.clone();
             let mut dropped_levels = 0;
             let mut parent =
                 |recipe| self.get(gpu, recipe).inspect(|map| dropped_levels = map.dropped_levels);
@@ -107,33 +102,21 @@ impl Maps {
                     prepare::texture(material, *role)?.ok_or_else(|| missing(&material.name, *role))?
                 }
                 Step::Reformat(height, format) => bake::height_chain(&parent(height)?.finest(), *format),
-                Step::Misread(height, misreading) => misread(&parent(height)?.texture, *misreading),
-                Step::Pyramid(height, wrap) => {
-                    let heights = parent(height)?.finest();
-                    let levels;
-                    (levels, seams) = rayon::join(
-                        || pyramid::maximum_pyramid(&heights, *wrap),
-                        || pyramid::seam_steps(&heights),
-                    );
-                    upload::float_chain(levels)
-                }
+                Step::Misread(height, misreading) => misread(parent(height)?.heights(), *misreading),
+                Step::Pyramid(height, wrap) => return pyramid::build(gpu, &*parent(height)?, *wrap, lineage),
             };
-            let (mut texture, dropped) = upload::fit_adapter(gpu, texture)?;
-            let view = upload::upload_packed(gpu, &texture);
-            let (levels, bytes) = (texture.levels.len(), texture.levels.iter().map(Vec::len).sum::<usize>());
-            if !matches!(texture.format, TexelFormat::Grey(_)) {
-                texture.levels.clear();
-            }
-            let lineage = recipe.lineage.clone();
-            Ok(Map {
-                texture,
-                view,
+            let (texture, dropped) = upload::fit_adapter(gpu, texture)?;
+            let map = Map {
+                view: upload::upload_packed(gpu, &texture),
+                size: [texture.width as u32, texture.height as u32],
                 dropped_levels: dropped_levels + dropped,
-                levels,
-                seams,
+                levels: texture.levels.len(),
+                seams: [0.0; 2],
                 lineage,
-                weight: 2 * bytes,
-            })
+                weight: 2 * texture.levels.iter().map(Vec::len).sum::<usize>(),
+                texels: matches!(texture.format, TexelFormat::Grey(_)).then(|| Arc::new(texture)),
+            };
+            gpu.check().map(|()| map)
         })
     }
 }

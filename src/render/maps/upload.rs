@@ -2,10 +2,10 @@
 
 use wgpu::TextureFormat;
 
-use super::super::gpu::Gpu;
 use crate::bake;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Plane;
+use crate::render::device::Gpu;
 use crate::texture::{HeightFormat, TexelFormat, Texture};
 
 /// Larger maps would crowd everything else out of a GPU's memory.
@@ -47,10 +47,10 @@ pub fn fit_adapter(gpu: &Gpu, mut texture: Texture) -> Result<(Texture, usize)> 
 
 /// Puts every level in one image, where `level_origin` in `filter.wgsl` finds it.
 ///
-/// Real mips will not do: lavapipe reads one level for a whole 2×2 quad of fragments, even in `textureLoad`.
+/// Real mips will not do: lavapipe reads one level for a whole 2×2 quad of invocations, even in `textureLoad`.
 pub fn upload_packed(gpu: &Gpu, texture: &Texture) -> wgpu::TextureView {
     let (width, height) = (texture.width, texture.height);
-    let view = gpu.texture(packed_size(width, height), 1, format(texture), wgpu::TextureUsages::COPY_DST);
+    let view = gpu.texture(packed_size(width, height), format(texture), wgpu::TextureUsages::COPY_DST);
     for level in 0..texture.levels.len() {
         let origin = match level {
             0 => [0, 0],
@@ -62,7 +62,7 @@ pub fn upload_packed(gpu: &Gpu, texture: &Texture) -> wgpu::TextureView {
     view
 }
 
-fn packed_size(width: usize, height: usize) -> [u32; 2] {
+pub fn packed_size(width: usize, height: usize) -> [u32; 2] {
     let widened = |side: usize| side + (side / 2).max(1);
     (if width >= height { [width, widened(height)] } else { [widened(width), height] })
         .map(|side| side as u32)

@@ -3,6 +3,7 @@
 
 mod displacement;
 mod exact;
+mod frames;
 mod gltf;
 mod meshes;
 mod sampling;
@@ -10,21 +11,28 @@ mod shading;
 mod shadows;
 mod shifts;
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::LazyLock;
 
 use glam::{Vec2, Vec3, vec2};
 use image::{ImageBuffer, Luma, Rgb};
 
-use super::{Frame, Inputs, Renderer, Wants};
+use super::{Inputs, Renderer, Wants};
 use crate::diagnostic::Result;
 use crate::pipeline::{Cancel, bake};
+use crate::plane::{Picture, Plane};
 use crate::project::Project;
-use crate::scenario::{Metric, Scene};
+use crate::scenario::{Metric, Metrics, Scene};
 
 /// Shared, so that each pipeline is compiled once.
-fn renderer() -> MutexGuard<'static, Renderer> {
-    static RENDERER: LazyLock<Mutex<Renderer>> = LazyLock::new(|| Mutex::new(Renderer::open(None).unwrap()));
-    RENDERER.lock().unwrap_or_else(PoisonError::into_inner)
+static RENDERER: LazyLock<Renderer> = LazyLock::new(|| Renderer::open(None).unwrap());
+
+/// A frame, read back.
+#[derive(Debug)]
+struct Frame {
+    picture: Picture,
+    hits: Option<Plane<[f32; 4]>>,
+    metrics: Metrics,
+    notes: Vec<String>,
 }
 
 /// A project whose material `m` has the given height.
@@ -81,9 +89,14 @@ impl Lab {
 
     fn try_render(&self, keys: &str, swim: bool) -> Result<Frame> {
         self.with_inputs(|inputs| {
-            let mut renderer = renderer();
-            let pending = renderer.submit(inputs, &scene(keys), Wants { exact: true, hits: true, swim })?;
-            renderer.finish(pending)
+            let frame =
+                RENDERER.render(inputs, &scene(keys), Wants { hits: true, swim, difference: None })?;
+            Ok(Frame {
+                picture: frame.picture()?,
+                hits: frame.hits,
+                metrics: frame.metrics,
+                notes: frame.notes,
+            })
         })
     }
 

@@ -63,9 +63,7 @@ fn a_magnified_edge_shows_no_marker_from_coarser_mips() {
             let keys = format!(
                 "size = [63, 63]; camera = {{ angle = 75, orthographic = 0.25 }}; surface.mip_choice = '{mip_choice}'"
             );
-            let mut renderer = renderer();
-            let pending = renderer.submit(inputs, &scene(&keys), Wants::default()).unwrap();
-            renderer.finish(pending).unwrap().metrics[&Metric::MissRate]
+            RENDERER.render(inputs, &scene(&keys), Wants::default()).unwrap().metrics[&Metric::MissRate]
         })
     };
     assert_eq!(marked("unshifted"), 0.0);
@@ -136,7 +134,7 @@ fn a_seam_is_measured_only_where_the_map_repeats() {
 
 #[test]
 fn a_map_too_large_for_the_adapter_renders_from_a_coarser_mip() {
-    let limit = renderer().resources.gpu.device.limits().max_texture_dimension_2d;
+    let limit = RENDERER.gpu.device.limits().max_texture_dimension_2d;
     let frame = Lab::new([limit + 2, 2], |_| 0.0).render("camera.angle = 45");
     frame.assert_shift(0.05, 0.0);
     assert!(frame.notes[0].contains("coarser mip 1"), "{:?}", frame.notes);

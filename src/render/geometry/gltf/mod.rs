@@ -12,7 +12,7 @@ use glam::{Mat4, Vec3};
 use primitive::Pose;
 
 use super::super::uniforms::Vertex;
-use super::{Blueprint, Triangles, check_vertex_count};
+use super::{MeshSpec, Triangles, check_vertex_count};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// A hierarchy with more instances than this is taken to hold a cycle.
@@ -21,10 +21,10 @@ const MAX_NODES: usize = 100_000;
 /// What the file holds that is not drawn, each said once.
 type Notes = BTreeSet<String>;
 
-pub fn read(path: &Path, blueprint: &Blueprint) -> Result<Triangles> {
+pub fn read(path: &Path, spec: &MeshSpec) -> Result<Triangles> {
     let mut notes = Notes::new();
     let file = File::open(path, &mut notes)?;
-    let [width, height] = blueprint.mesh.size.map_or([1.0; 2], |size| size.axes().map(|side| side as f32));
+    let [width, height] = spec.mesh.size.map_or([1.0; 2], |size| size.axes().map(|side| side as f32));
     let scale = Mat4::from_scale(Vec3::new(width, height, width));
     let nodes = placed_nodes(&file.document, scale)?;
     let places: HashMap<_, _> = nodes.iter().map(|(node, transform)| (node.index(), *transform)).collect();
@@ -40,7 +40,7 @@ pub fn read(path: &Path, blueprint: &Blueprint) -> Result<Triangles> {
             morph_weights: node.weights().or(mesh.weights()).unwrap_or_default(),
         };
         for primitive in mesh.primitives() {
-            let corners = primitive::corners(&file, &primitive, &pose, blueprint, &mut notes)?;
+            let corners = primitive::corners(&file, &primitive, &pose, spec, &mut notes)?;
             materials.extend((!corners.is_empty()).then(|| primitive.material().index()));
             vertices.extend(corners);
             check_vertex_count(vertices.len())?;
@@ -57,7 +57,7 @@ pub fn read(path: &Path, blueprint: &Blueprint) -> Result<Triangles> {
             names.join(", ")
         ));
     }
-    let name = blueprint.mesh.file.as_deref().unwrap_or_default();
+    let name = spec.mesh.file.as_deref().unwrap_or_default();
     Ok(Triangles {
         tile_width: smooth_gradients(&mut vertices),
         indices: (0..vertices.len() as u32).collect(),

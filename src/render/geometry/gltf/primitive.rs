@@ -5,7 +5,7 @@ use gltf::mesh::{Mode, Semantic};
 use gltf::{Accessor, Primitive};
 
 use super::super::super::uniforms::Vertex;
-use super::super::{Blueprint, vertex};
+use super::super::{MeshSpec, vertex};
 use super::Notes;
 use super::file::{File, damaged};
 use super::uv_mapping::UvMapping;
@@ -33,7 +33,7 @@ pub fn corners(
     file: &File,
     primitive: &Primitive<'_>,
     pose: &Pose<'_>,
-    blueprint: &Blueprint,
+    spec: &MeshSpec,
     notes: &mut Notes,
 ) -> Result<Vec<Vertex>> {
     if !matches!(primitive.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
@@ -41,7 +41,7 @@ pub fn corners(
         return Ok(Vec::new());
     }
     let Attributes { positions, normals, tangents, uvs, transforms } =
-        Attributes::read(file, primitive, pose, blueprint, notes)?;
+        Attributes::read(file, primitive, pose, spec, notes)?;
     let positions: Vec<_> =
         positions.iter().zip(&transforms).map(|(&p, to)| to.transform_point3(p.into())).collect();
     if !positions.iter().all(|p| p.is_finite()) || !uvs.iter().all(|uv| uv.is_finite()) {
@@ -69,7 +69,7 @@ pub fn corners(
             corners.push(corner);
         }
     }
-    if tangents.is_none() && blueprint.textured && !corners.is_empty() {
+    if tangents.is_none() && spec.textured && !corners.is_empty() {
         bevy_mikktspace::generate_tangents(&mut Mikk(&mut corners))
             .map_err(|error| Diagnostic::new(format!("cannot generate tangents: {error}")))?;
     }
@@ -97,7 +97,7 @@ impl Attributes {
         file: &File,
         primitive: &Primitive<'_>,
         pose: &Pose<'_>,
-        blueprint: &Blueprint,
+        spec: &MeshSpec,
         notes: &mut Notes,
     ) -> Result<Self> {
         let material = &file.materials[primitive.material().index().unwrap_or(usize::MAX)];
@@ -124,8 +124,7 @@ impl Attributes {
         let mut positions = reader.read(primitive.get(&Semantic::Positions))?.unwrap_or_default();
         let mut normals = reader.read(primitive.get(&Semantic::Normals))?;
         // glTF says to ignore tangents that come without normals.
-        let is_valid =
-            normals.is_some() && blueprint.mesh.uv_rotation == 0.0 && mapping.keeps_tangents(material);
+        let is_valid = normals.is_some() && spec.mesh.uv_rotation == 0.0 && mapping.keeps_tangents(material);
         let mut tangents = reader.read(primitive.get(&Semantic::Tangents).filter(|_| is_valid))?;
         for (target, &weight) in
             primitive.morph_targets().zip(pose.morph_weights).filter(|(_, weight)| **weight != 0.0)
@@ -137,15 +136,14 @@ impl Attributes {
 
         let uvs = match reader.read(primitive.get(&Semantic::TexCoords(mapping.set)))? {
             Some(uvs) => uvs,
-            None if blueprint.textured => {
+            None if spec.textured => {
                 return Err(Diagnostic::new(format!("a primitive has no UVs (TEXCOORD_{})", mapping.set))
                     .with_help("unwrap it, and export it with UVs"));
             }
             None => vec![[0.0; 2]; count],
         };
-        let tiles =
-            blueprint.mesh.tiles.map_or(Vec2::ONE, |tiles| tiles.axes().map(|count| count as f32).into());
-        let turn = blueprint.uv_turn();
+        let tiles = spec.mesh.tiles.map_or(Vec2::ONE, |tiles| tiles.axes().map(|count| count as f32).into());
+        let turn = spec.uv_turn();
         let laid = |uv: [f32; 2]| turn * (mapping.transform.transform_point2(uv.into()) * tiles - 0.5) + 0.5;
         let transforms = reader.transforms(primitive, pose)?;
         Ok(Self { positions, normals, tangents, uvs: uvs.into_iter().map(laid).collect(), transforms })

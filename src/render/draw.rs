@@ -1,0 +1,210 @@
+//! Draws a loaded scene: for each object, geometry, then hits, then shading.
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+use wgpu::Buffer;
+
+use super::device::{Binding, Commands, File, Gpu, Shader, Weigh, wgsl};
+use super::geometry::Coverage;
+use super::scene::{Draw, LoadedScene};
+use super::uniforms::{
+    BLOCK_HEIGHT, DrawStatus, DrawUniforms, FARTHEST_TEXEL, PixelRecord, SceneUniforms, SurfaceUniforms, TILE,
+};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plane::Plane;
+
+/// What every stage that runs for a pixel starts from.
+pub const PIXEL_STAGE: &[File] = wgsl!(
+    "uniforms",
+    "types",
+    "draw",
+    "maps/filter",
+    "geometry/projection",
+    "geometry/surface_point",
+    "hits/height",
+    "hits/ray"
+);
+
+/// The records of so many pixels fill the 128 MiB that every adapter can bind. A larger picture is cut into bands.
+const BAND_PIXELS: u32 = (128 << 20) / size_of::<PixelRecord>() as u32;
+/// Of `HitRecord` and `Depth`, which never leave the GPU.
+pub const HIT_BYTES: usize = 56;
+pub const DEPTH_BYTES: usize = 8;
+/// More than the longest ray within `FARTHEST_TEXEL` can need.
+const MOST_DISPATCHES: u32 = 4096;
+
+/// The three stages that draw an object in one pass.
+#[derive(Clone, Debug)]
+pub struct Stages {
+    pub raster: Shader,
+    pub trace: Shader,
+    pub shade: Shader,
+    /// Any of a pixel's triangles may show, not only the nearest. They are drawn in turn, in the mesh's order.
+    pub peels: bool,
+    pub can_pause: bool,
+    pub is_translucent: bool,
+}
+
+/// A `PixelRecord` for each pixel.
+pub struct Canvas {
+    pub size: [u32; 2],
+    pub bands: Vec<(Range<u32>, Buffer)>,
+}
+
+impl Canvas {
+    fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
+        let records =
+            |rows: &Range<u32>| gpu.buffer(rows.len() * size[0] as usize * size_of::<PixelRecord>());
+        Self { size, bands: bands(size).map(|rows| (rows.clone(), records(&rows))).collect() }
+    }
+
+    pub fn read(&self, commands: &mut Commands<'_>) -> Result<Plane<PixelRecord>> {
+        let bands = self.bands.iter().map(|(_, records)| commands.read(records));
+        let records = bands.collect::<Result<Vec<_>>>()?.concat();
+        Ok(Plane::new(self.size[0] as usize, self.size[1] as usize, records))
+    }
+}
+
+impl Weigh for Canvas {
+    fn weight(&self) -> usize {
+        self.bands.iter().map(|(_, records)| records.size() as usize).sum()
+    }
+}
+
+fn bands([width, height]: [u32; 2]) -> impl Iterator<Item = Range<u32>> {
+    let rows = BAND_PIXELS / width / BLOCK_HEIGHT * BLOCK_HEIGHT;
+    (0..height).step_by(rows as usize).map(move |first| first..height.min(first + rows))
+}
+
+impl LoadedScene {
+    /// The canvas is whole once `commands` are finished.
+    pub fn draw(&self, commands: &mut Commands<'_>) -> Result<Canvas> {
+        let gpu = commands.gpu;
+        let mut shadow_map = None;
+        if self.has_shadow_map {
+            let pass = Pass::new(gpu, SceneUniforms { camera: self.uniforms.sun, ..self.uniforms });
+            for draw in self.in_drawing_order() {
+                // How far a surface is from the sun fades nothing.
+                let surface = SurfaceUniforms { fade_rate: 0.0, ..draw.surface };
+                pass.draw(commands, draw, surface, &draw.caster, &|_| Vec::new())?;
+            }
+            shadow_map = Some(pass.depths);
+        }
+        let pass = Pass::new(gpu, self.uniforms);
+        let canvas = Canvas::new(gpu, pass.size);
+        for draw in self.in_drawing_order() {
+            // Some buffer must be bound even where it is not read.
+            let shadow_map = shadow_map.as_ref().unwrap_or(&draw.geometry.vertices);
+            let outputs = |band: usize| {
+                let records = &canvas.bands[band].1;
+                vec![("records", records.as_entire_binding()), ("shadow_map", shadow_map.as_entire_binding())]
+            };
+            pass.draw(commands, draw, draw.surface, &draw.picture, &outputs)?;
+        }
+        Ok(canvas)
+    }
+}
+
+/// One view of the scene, the camera's or the sun's, and what its stages hand on.
+struct Pass {
+    scene: SceneUniforms,
+    size: [u32; 2],
+    coverage: Coverage,
+    hits: Buffer,
+    depths: Buffer,
+    status: Buffer,
+}
+
+impl Pass {
+    fn new(gpu: &Gpu, scene: SceneUniforms) -> Self {
+        let size = scene.camera.size.map(|side| side as u32);
+        let pixels = size[0] * size[1];
+        Self {
+            scene,
+            size,
+            coverage: Coverage::new(gpu, size),
+            hits: gpu.buffer(pixels.min(BAND_PIXELS) as usize * HIT_BYTES),
+            depths: gpu.buffer(pixels as usize * DEPTH_BYTES),
+            status: gpu.buffer(size_of::<DrawStatus>()),
+        }
+    }
+
+    /// `outputs` gives what `stages.shade` needs for each band, besides the hits and the depths.
+    fn draw<'a>(
+        &'a self,
+        commands: &mut Commands<'_>,
+        draw: &'a Draw,
+        surface: SurfaceUniforms,
+        stages: &Stages,
+        outputs: &dyn Fn(usize) -> Vec<Binding<'a>>,
+    ) -> Result<()> {
+        let gpu = commands.gpu;
+        let uniforms = |rows: &Range<u32>, resumes: u32| {
+            let is_translucent = stages.is_translucent.into();
+            let (first_row, end_row) = (rows.start, rows.end);
+            gpu.buffer_of(&[DrawUniforms {
+                scene: self.scene,
+                surface,
+                first_row,
+                end_row,
+                resumes,
+                is_translucent,
+            }])
+        };
+        let bands: Vec<_> = bands(self.size).map(|rows| (uniforms(&rows, 0), rows)).collect();
+        let buffers = [("hits", &self.hits), ("depths", &self.depths), ("status", &self.status)];
+        let mut shared = draw.bindings();
+        shared.extend(buffers.map(|(name, buffer)| (name, buffer.as_entire_binding())));
+
+        let spare = stages.peels.then(|| Coverage::new(gpu, self.size));
+        let (mut layer, mut previous) = (&self.coverage, spare.as_ref().unwrap_or(&self.coverage));
+        loop {
+            let bindings =
+                [&shared[..], &[("draw", bands[0].0.as_entire_binding()), previous.binding()]].concat();
+            layer.draw(commands, &stages.raster, &bindings, &draw.geometry)?;
+            let mut is_covered = false;
+            for (band, (first_uniforms, rows)) in bands.iter().enumerate() {
+                for round in 0.. {
+                    let uniforms = if round == 0 { first_uniforms.clone() } else { uniforms(rows, round) };
+                    let own = [("draw", uniforms.as_entire_binding()), layer.binding()];
+                    let bindings = [&shared[..], &own, &outputs(band)].concat();
+                    let groups = [self.size[0], rows.len() as u32].map(|side| side.div_ceil(TILE));
+                    commands.dispatch(&stages.trace, &bindings, groups)?;
+                    commands.dispatch(&stages.shade, &bindings, groups)?;
+                    let status = self.take_status(commands, stages)?;
+                    is_covered |= status.covered != 0;
+                    if status.unresolved != 0 || round == MOST_DISPATCHES {
+                        return Err(unresolved(draw));
+                    } else if status.paused == 0 {
+                        break;
+                    }
+                }
+            }
+            if !is_covered {
+                return Ok(());
+            }
+            (layer, previous) = (previous, layer);
+        }
+    }
+
+    /// Waits for the GPU, but only after stages that can have something to tell.
+    fn take_status(&self, commands: &mut Commands<'_>, stages: &Stages) -> Result<DrawStatus> {
+        let mut status = DrawStatus::zeroed();
+        if stages.peels || stages.can_pause {
+            status = commands.read(&self.status)?[0];
+        }
+        if status.covered | status.paused != 0 {
+            commands.encoder().clear_buffer(&self.status, 0, None);
+        }
+        Ok(status)
+    }
+}
+
+fn unresolved(draw: &Draw) -> Diagnostic {
+    Diagnostic::new(format!(
+        "the exact trace cannot resolve a ray that runs more than {FARTHEST_TEXEL} texels through `{}`",
+        draw.name
+    ))
+    .with_help("raise the camera or the light off the horizon, or lower `height_ratio`")
+}

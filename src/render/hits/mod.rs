@@ -1,0 +1,63 @@
+//! Hit sources: the ways in which a point of the mesh becomes the UV that is sampled.
+//!
+//! A hit source is WGSL with `fn trace(point: SurfacePoint, ray: Ray) -> Hit`, and a line below.
+
+use super::device::{File, Shader, wgsl};
+use super::draw::PIXEL_STAGE;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct HitSource {
+    files: &'static [File],
+    pub cost: Cost,
+}
+
+/// The most heights that a hit source fetches for a pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cost {
+    Fixed(u32),
+    /// One for each layer.
+    Layers,
+    /// One for each layer, and each round of refinement.
+    RefinedLayers,
+    Unbounded,
+}
+
+/// What the hit buffer needs besides the hit.
+#[derive(Clone, Copy, Default)]
+pub struct TraceOptions {
+    pub uv_displacement: bool,
+    pub shifted_mips: bool,
+    pub self_shadow: bool,
+}
+
+impl HitSource {
+    pub const FLAT: Self = Self::new(wgsl!("hits/flat"), Cost::Fixed(0));
+    pub const OFFSET: Self = Self::new(wgsl!("hits/offset"), Cost::Fixed(1));
+    pub const STEEP: Self = Self::new(wgsl!("hits/steep"), Cost::Layers);
+    pub const POM: Self = Self::new(wgsl!("hits/pom"), Cost::Layers);
+    pub const RELIEF: Self = Self::new(wgsl!("hits/relief"), Cost::RefinedLayers);
+    pub const SECANT: Self = Self::new(wgsl!("hits/secant"), Cost::RefinedLayers);
+    pub const EXACT: Self = Self::new(wgsl!("hits/exact"), Cost::Unbounded);
+
+    const fn new(files: &'static [File], cost: Cost) -> Self {
+        Self { files, cost }
+    }
+
+    /// It traces its own shadows, and may take several dispatches over a ray.
+    pub fn is_exact(self) -> bool {
+        self == Self::EXACT
+    }
+
+    pub fn shader(self, options: TraceOptions) -> Shader {
+        let marching: &[File] = if self.is_exact() { &[] } else { wgsl!("hits/layers", "hits/self_shadow") };
+        Shader::compute(
+            &[PIXEL_STAGE, wgsl!("hits/trace"), marching, self.files],
+            &[
+                ("CAN_PAUSE", self.is_exact()),
+                ("UV_DISPLACEMENT", options.uv_displacement),
+                ("SHIFTED_MIPS", options.shifted_mips),
+                ("SELF_SHADOW", options.self_shadow),
+            ],
+        )
+    }
+}

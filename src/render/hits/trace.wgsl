@@ -1,0 +1,53 @@
+// Fills the hit buffer. The hit source supplies `trace` and `self_shadow`.
+
+// A hit source that cannot finish in one dispatch leaves this over 0, and finds it so in the next.
+var<private> progress: f32;
+
+// The differences of the shifted UV within the pixel's 2×2 quad, which is what `dpdx` and `dpdy` would give.
+// The neighbours are marched here, because GPUs differ in what a quad's pixels off the triangle compute.
+fn shifted_footprint(point: SurfacePoint, ray: Ray) -> Footprint {
+    let towards = 1.0 - 2.0 * vec2f(vec2u(point.pixel) & vec2u(1u));
+    var shifted = array(vec2f(0.0), towards.x * point.footprint.dx, towards.y * point.footprint.dy);
+    for (var index = 0; index < 3; index++) {
+        var neighbour = point;
+        neighbour.uv += shifted[index];
+        anchor_height(neighbour);
+        shifted[index] += trace(neighbour, ray).offset;
+    }
+    return Footprint(shifted[1] - shifted[0], shifted[2] - shifted[0]);
+}
+
+fn uv_displacement(point: SurfacePoint) -> vec2f {
+    let u = read_at(flow_u_map, surface.flow, point.uv, point.footprint).r;
+    let v = read_at(flow_v_map, surface.flow, point.uv, point.footprint).r;
+    return surface.flow_magnitude * vec2f(u, v) + surface.flow_bias;
+}
+
+@compute @workgroup_size(TILE, TILE)
+fn fill_hits(@builtin(global_invocation_id) invocation: vec3u) {
+    let fragment = begin(invocation);
+    if fragment.triangle == 0u { return; }
+    var record: HitRecord;
+    if CAN_PAUSE && draw.resumes != 0u { record = hits[fragment.index]; }
+    if record.state == SHADED { return; }
+
+    var point = surface_point(fragment);
+    if UV_DISPLACEMENT { point.uv += uv_displacement(point); }
+    let ray = make_ray(point);
+    if SHIFTED_MIPS { point.footprint = shifted_footprint(point, ray); }
+    anchor_height(point);
+    progress = record.progress;
+    if record.state == FINDING_HIT {
+        let hit = trace(point, ray);
+        record.hit = Hit(hit.offset, hit.height, record.hit.fetches + hit.fetches);
+        record.state += u32(progress == 0.0);
+    }
+    if record.state == FINDING_SHADOW {
+        var shadow = Shadow(1.0, 0u);
+        if SELF_SHADOW { shadow = self_shadow(point, ray, record.hit); }
+        record.self_shadow = Shadow(shadow.visibility, record.self_shadow.fetches + shadow.fetches);
+        record.state += u32(progress == 0.0);
+    }
+    if record.state != TRACED { status.paused = 1u; }
+    hits[fragment.index] = HitRecord(record.hit, point.uv, point.footprint, record.self_shadow, record.state, progress);
+}

@@ -1,0 +1,102 @@
+//! The maps and meshes that are on the GPU.
+
+use std::sync::Arc;
+
+use super::parameters::{LoadedMaps, floats};
+use super::plan::DrawPlan;
+use crate::diagnostic::Result;
+use crate::plane::Wrap;
+use crate::render::device::{Cache, Gpu};
+use crate::render::geometry::{Displacer, Field, Geometry, VertexFade, WorldShift};
+use crate::render::maps::{Maps, Recipe, Slot};
+use crate::scenario::scene::{DisplacedNormals, Filter};
+
+pub struct Assets {
+    gpu: Arc<Gpu>,
+    pub maps: Maps,
+    geometries: Cache<String, Geometry>,
+}
+
+impl Assets {
+    pub fn new(gpu: Arc<Gpu>) -> Self {
+        Self { maps: Maps::new(&gpu), geometries: Cache::new(256 << 20, 128), gpu }
+    }
+
+    pub fn load_maps(&self, plan: &DrawPlan<'_>) -> Result<LoadedMaps> {
+        plan.maps.iter().map(|(&slot, recipe)| Ok((slot, self.maps.get(&self.gpu, recipe)?))).collect()
+    }
+
+    /// The mesh, and a key that changes whenever it does.
+    pub fn geometry(
+        &self,
+        plan: &DrawPlan<'_>,
+        maps: &LoadedMaps,
+        fade: Option<VertexFade>,
+    ) -> Result<(Arc<Geometry>, String)> {
+        let mut key = plan.mesh_spec.key();
+        if plan.mesh_spec.displaced {
+            let recipes = plan.maps.get(&Slot::Height).into_iter().chain(plan.world_offset.iter().flatten());
+            let recipes: Vec<_> = recipes.map(Recipe::key).collect();
+            key += &format!("{:?}", (plan.part.surface, plan.relief_depth(1.0), plan.wrap, recipes, fade));
+        }
+        let geometry = self.geometries.get_or_make(&key, || {
+            let triangles = plan.mesh_spec.build()?;
+            let displacer = self.displacer(plan, maps, triangles.tile_width, fade)?;
+            let geometry = Geometry::new(&self.gpu, triangles, displacer);
+            self.gpu.check().map(|()| geometry)
+        })?;
+        Ok((geometry, key))
+    }
+
+    fn displacer(
+        &self,
+        plan: &DrawPlan<'_>,
+        maps: &LoadedMaps,
+        tile_width: f32,
+        fade: Option<VertexFade>,
+    ) -> Result<Option<Displacer>> {
+        let Some(height) = maps.get(&Slot::Height).filter(|_| plan.mesh_spec.displaced) else {
+            return Ok(None);
+        };
+        let surface = plan.part.surface;
+        let keys = &surface.displacement;
+        let world_shift = match (&keys.world_offset, &plan.world_offset) {
+            (Some(world), Some([red, green])) => {
+                let field = |recipe| -> Result<Field> {
+                    Ok(Field {
+                        texels: self.maps.get(&self.gpu, recipe)?.finest(),
+                        tiling: floats(world.tiling.axes()).into(),
+                        offset: floats(world.offset).into(),
+                        wrap: [Wrap::Repeat; 2],
+                        nearest: false,
+                    })
+                };
+                let origin = (!world.per_vertex).then(|| floats(plan.part.mesh.position).into());
+                Some(WorldShift {
+                    channels: [field(red)?, field(green)?],
+                    magnitude: world.magnitude as f32,
+                    origin,
+                })
+            }
+            _ => None,
+        };
+        let (tiling, offset, filter) = plan.sampling(&surface.maps.height);
+        let (magnitude, intensity) = (plan.magnitude(tile_width), surface.intensity as f32);
+        let bias = keys.bias.map_or(-magnitude * plan.profile.reference_plane as f32, |bias| bias as f32);
+        Ok(Some(Displacer {
+            fade,
+            height: Field {
+                texels: height.finest(),
+                tiling: tiling.into(),
+                offset: offset.into(),
+                wrap: plan.wrap,
+                nearest: filter == Filter::Nearest,
+            },
+            magnitude: magnitude * intensity,
+            bias: bias * intensity,
+            world_shift,
+            weld: keys.weld,
+            rebuild_normals: keys.normals == DisplacedNormals::Rebuilt,
+        }))
+    }
+}

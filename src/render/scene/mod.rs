@@ -1,0 +1,145 @@
+//! From a scenario's scene to what the GPU needs to draw it.
+
+mod assets;
+mod parameters;
+mod plan;
+mod reference;
+mod stages;
+
+use std::sync::Arc;
+
+pub use assets::Assets;
+use bytemuck::bytes_of;
+use parameters::{LoadedMaps, linear};
+pub use plan::{DrawPlan, Side};
+pub use reference::{order_by_reference, reference_scene};
+pub use stages::needs_shadow_map;
+use strum::IntoEnumIterator;
+use wgpu::{BindingResource, TextureView};
+
+use super::Inputs;
+use super::device::Binding;
+use super::draw::Stages;
+use super::geometry::{Bounds, Geometry, VertexFade};
+use super::maps::Slot;
+use super::uniforms::{Projection, SceneUniforms, SurfaceUniforms};
+use crate::diagnostic::Result;
+use crate::scenario::Scene;
+use crate::scenario::scene::Shape;
+
+/// One object.
+pub struct Draw {
+    /// Its material's.
+    pub name: String,
+    pub surface: SurfaceUniforms,
+    pub maps: LoadedMaps,
+    pub geometry: Arc<Geometry>,
+    pub picture: Stages,
+    pub caster: Stages,
+    order: i32,
+    /// Bound where it has no such map.
+    white: TextureView,
+}
+
+impl Draw {
+    pub fn bindings(&self) -> Vec<Binding<'_>> {
+        let view = |slot: Slot| self.maps.get(&slot).map_or(&self.white, |map| &map.view);
+        let maps = Slot::iter().map(|slot| (slot.into(), BindingResource::TextureView(view(slot))));
+        let mesh = [("vertices", &self.geometry.vertices), ("indices", &self.geometry.indices)];
+        maps.chain(mesh.map(|(name, buffer)| (name, buffer.as_entire_binding()))).collect()
+    }
+}
+
+pub struct LoadedScene {
+    pub uniforms: SceneUniforms,
+    /// In the scene's order, the main object first.
+    pub draws: Vec<Draw>,
+    pub has_shadow_map: bool,
+    pub notes: Vec<String>,
+    /// Equal for two only if they give the same pixels.
+    pub identity: blake3::Hash,
+}
+
+impl LoadedScene {
+    /// Opaque objects first; translucent ones of the same order from far to near.
+    pub fn in_drawing_order(&self) -> Vec<&Draw> {
+        let key = |draw: &Draw| {
+            let is_translucent = draw.picture.is_translucent;
+            let nearness = -draw.geometry.bounds.centre().dot(self.uniforms.camera.forward);
+            (is_translucent, draw.order, if is_translucent { nearness } else { 0.0 })
+        };
+        let mut draws = Vec::from_iter(&self.draws);
+        draws.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
+        draws
+    }
+}
+
+impl Assets {
+    pub fn load(&self, inputs: &Inputs<'_>, scene: &Scene, side: Side) -> Result<LoadedScene> {
+        let plans = DrawPlan::all(inputs, scene, side)?;
+        let has_shadow_map = needs_shadow_map(scene, &plans);
+        let (mut draws, mut notes, mut identity) = (Vec::new(), Vec::new(), blake3::Hasher::new());
+        let framed = scene.mesh.shape != Shape::Plane || scene.mesh.file.is_some();
+        for (id, plan) in (1..).zip(&plans) {
+            let maps = self.load_maps(plan)?;
+            let fade = plan.part.surface.fade.as_ref().filter(|_| plan.mesh_spec.displaced).map(|fade| {
+                let subject = plans[0].mesh_spec.build()?.bounds();
+                let camera = Projection::camera(&scene.camera, scene.size, subject, framed, subject);
+                Result::Ok(VertexFade { camera, start: fade.start as f32, range: fade.range as f32 })
+            });
+            let (geometry, geometry_key) = self.geometry(plan, &maps, fade.transpose()?)?;
+            notes.extend(
+                plan.notes.iter().chain(&geometry.notes).cloned().chain(coarseness_notes(plan, &maps)),
+            );
+            let draw = Draw {
+                name: plan.name().into(),
+                surface: plan.parameters(id, &maps, geometry.tile_width),
+                picture: plan.picture_stages(scene, has_shadow_map),
+                caster: plan.caster_stages(scene),
+                white: self.maps.white.clone(),
+                order: plan.part.surface.order,
+                maps,
+                geometry,
+            };
+            let map_keys: Vec<_> = plan.maps.iter().map(|(slot, recipe)| (slot, recipe.key())).collect();
+            identity.update(
+                format!("{:?}", (geometry_key, map_keys, &draw.picture, &draw.caster, draw.order)).as_bytes(),
+            );
+            identity.update(bytes_of(&draw.surface));
+            draws.push(draw);
+        }
+
+        // Depth offsets put the surface up to the relief's depth, times their scale, off the mesh.
+        let bounds = Bounds::around(draws.iter().flat_map(|draw| {
+            let reach = draw.surface.depth * draw.surface.pdo.max(1.0) + 1e-3;
+            [draw.geometry.bounds.min - reach, draw.geometry.bounds.max + reach]
+        }));
+        let camera =
+            Projection::camera(&scene.camera, scene.size, draws[0].geometry.rest_bounds, framed, bounds);
+        let sun_keys = scene.shadow.clone().unwrap_or_default();
+        let uniforms = SceneUniforms {
+            camera,
+            sun: Projection::sun(&scene.light, sun_keys.size, &camera, bounds),
+            intensity: scene.light.intensity as f32,
+            ambient: scene.light.ambient as f32,
+            shadow_bias: sun_keys.bias as f32,
+            view: scene.view as u32,
+            background: linear(scene.background).extend(1.0).into(),
+        };
+        let identity = identity.update(bytes_of(&uniforms)).finalize();
+        Ok(LoadedScene { uniforms, draws, has_shadow_map, notes, identity })
+    }
+}
+
+fn coarseness_notes<'a>(plan: &'a DrawPlan<'_>, maps: &'a LoadedMaps) -> impl Iterator<Item = String> + 'a {
+    maps.iter().filter(|(slot, map)| map.dropped_levels > 0 && **slot != Slot::Pyramid).map(|(slot, map)| {
+        format!(
+            "the {} map of `{}` is too large for this adapter, so it renders from the coarser mip {} ({}×{})",
+            format!("{slot:?}").to_lowercase(),
+            plan.name(),
+            map.dropped_levels,
+            map.size[0],
+            map.size[1],
+        )
+    })
+}

@@ -1,0 +1,86 @@
+//! Which shaders draw a planned object.
+
+use super::plan::DrawPlan;
+use crate::render::draw::Stages;
+use crate::render::geometry::raster_shader;
+use crate::render::hits::{HitSource, TraceOptions};
+use crate::render::maps::Slot;
+use crate::render::shade::ShadeOptions;
+use crate::scenario::Scene;
+use crate::scenario::scene::{Alpha, Caster, MipChoice, Normals, Projected, View};
+
+impl DrawPlan<'_> {
+    pub fn picture_stages(&self, scene: &Scene, shadow_map: bool) -> Stages {
+        let surface = self.part.surface;
+        let trace = TraceOptions {
+            uv_displacement: self.maps.contains_key(&Slot::FlowU),
+            shifted_mips: surface.mip_choice == MipChoice::Shifted && !self.is_exact(),
+            self_shadow: if self.is_exact() { scene.has_shadows() } else { self.shadow_steps > 0 },
+        };
+        let shade = ShadeOptions {
+            shadow_map,
+            slopes: self.normals == Normals::Height
+                || scene.view == View::Height
+                || surface.layers != Default::default()
+                || surface.detail.as_ref().is_some_and(|detail| detail.slope_mask.is_some()),
+            rare_maps: [Slot::Metallic, Slot::Opacity, Slot::Emissive]
+                .iter()
+                .any(|slot| self.maps.contains_key(slot)),
+            detail: surface.detail.is_some(),
+            project_maps: self.projects_maps(),
+            project_detail: surface.triplanar.is_some() && surface.detail.is_some(),
+        };
+        let (source, peels) = (self.profile.hit_source, self.peels(self.profile.hit_source));
+        Stages {
+            raster: raster_shader(surface.cull, peels),
+            trace: source.shader(trace),
+            shade: shade.picture_shader(),
+            peels,
+            can_pause: source.is_exact(),
+            is_translucent: self.alpha == Alpha::Translucent,
+        }
+    }
+
+    pub fn caster_stages(&self, scene: &Scene) -> Stages {
+        let caster = scene.shadow.as_ref().and_then(|shadow| shadow.caster).unwrap_or(self.profile.caster);
+        let source = if caster == Caster::Offset || self.is_exact() {
+            self.profile.hit_source
+        } else {
+            HitSource::FLAT
+        };
+        let trace =
+            TraceOptions { uv_displacement: self.maps.contains_key(&Slot::FlowU), ..Default::default() };
+        let cuts_out = self.alpha != Alpha::Opaque;
+        let shade = ShadeOptions {
+            rare_maps: cuts_out,
+            project_maps: cuts_out && self.projects_maps(),
+            ..Default::default()
+        };
+        let peels = self.peels(source);
+        Stages {
+            raster: raster_shader(self.part.surface.cull, peels),
+            trace: source.shader(trace),
+            shade: shade.caster_shader(),
+            peels,
+            can_pause: source.is_exact(),
+            is_translucent: false,
+        }
+    }
+
+    fn projects_maps(&self) -> bool {
+        self.part.surface.triplanar.as_ref().is_some_and(|triplanar| triplanar.maps == Projected::All)
+    }
+
+    /// A triangle behind the nearest can show through a hole, or where depth is written off the mesh.
+    fn peels(&self, source: HitSource) -> bool {
+        let surface = self.part.surface;
+        let moves_depth =
+            (self.profile.pdo != 0.0 && source != HitSource::FLAT) || surface.depth_bias.factor != 0.0;
+        (self.alpha != Alpha::Opaque || moves_depth) && !self.mesh_spec.has_one_layer(surface.cull)
+    }
+}
+
+/// A lone exact surface on a convex mesh traces every shadow that there is.
+pub fn needs_shadow_map(scene: &Scene, plans: &[DrawPlan<'_>]) -> bool {
+    scene.shadow.is_some() && !matches!(plans, [only] if only.is_exact() && only.mesh_spec.file.is_none())
+}

@@ -1,0 +1,40 @@
+//! The stages that read the hit buffer: one shades a picture, and the other fills a shadow map.
+
+use super::device::{File, Shader, wgsl};
+use super::draw::PIXEL_STAGE;
+
+const MATERIAL: &[File] = wgsl!("shade/color", "shade/blend", "shade/chart", "shade/material", "shade/depth");
+
+#[derive(Clone, Copy, Default)]
+pub struct ShadeOptions {
+    pub shadow_map: bool,
+    /// Something needs the height and its slope at the hit.
+    pub slopes: bool,
+    /// The metallic, opacity and emissive maps.
+    pub rare_maps: bool,
+    pub detail: bool,
+    pub project_maps: bool,
+    pub project_detail: bool,
+}
+
+impl ShadeOptions {
+    pub fn picture_shader(self) -> Shader {
+        self.shader(wgsl!("shade/lighting", "shade/shade"))
+    }
+
+    pub fn caster_shader(self) -> Shader {
+        self.shader(wgsl!("shade/cast_shadow"))
+    }
+
+    fn shader(self, files: &'static [File]) -> Shader {
+        let switches = [
+            ("SHADOW_MAP", self.shadow_map),
+            ("SLOPES", self.slopes),
+            ("RARE_MAPS", self.rare_maps),
+            ("DETAIL", self.detail),
+            ("PROJECT_MAPS", self.project_maps),
+            ("PROJECT_DETAIL", self.project_detail),
+        ];
+        Shader::compute(&[PIXEL_STAGE, MATERIAL, files], &switches)
+    }
+}

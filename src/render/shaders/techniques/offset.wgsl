@@ -1,4 +1,0 @@
-// Parallax mapping (Kaneko et al. 2001): takes the height under the pixel for the height at the hit.
-fn trace(ray: Ray) -> Hit {
-    return Hit(height_at(vec2f(0.0)), 1u);
-}
