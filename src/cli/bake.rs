@@ -109,7 +109,7 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
         Event::Material(outcome) if matches!(outcome.status, Status::Baked | Status::Cached) => {
             progress.suspend(|| global.say(describe(&outcome)));
         }
-        Event::Material(_) => {}
+        Event::Material(_) | Event::Height { .. } => {}
         Event::Removed(name) => progress.suspend(|| global.say(format!("removed {}", printable(&name)))),
     });
     progress.finish_and_clear();

@@ -84,9 +84,9 @@ impl Cache {
     /// Stages the entry for `key` as `target`, if there is one and it is whole.
     pub fn fetch(&self, key: &str, stage: &Stage, target: &str) -> Option<(Staged, Option<HeightSummary>)> {
         let (description, mut rest) = self.describe(key)?;
-        let staged = stage
-            .write(target, key, |mut file, fault| io::copy(&mut rest, &mut file).map(drop).map_err(fault));
-        let staged = staged.ok().filter(|staged| staged.record == description.file)?;
+        let staged =
+            stage.write(target, |mut file, fault| io::copy(&mut rest, &mut file).map(drop).map_err(fault));
+        let staged = staged.ok()?.finish(key).ok().filter(|staged| staged.record == description.file)?;
         // For `trim`. A cache that is read-only to this user serves all the same.
         let _ = File::options()
             .write(true)

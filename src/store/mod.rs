@@ -13,7 +13,7 @@ pub use commit::{Change, Subject};
 pub use container::read_texture;
 pub use folder::Folder;
 pub use manifest::{AtlasEntry, AtlasRecord, FileRecord, Manifest, MaterialRecord};
-pub use stage::{Stage, Staged};
+pub use stage::{Filled, Stage, Staged};
 pub use stamps::Reread;
 
 pub use crate::hash::hash_of;

@@ -36,6 +36,18 @@ impl Staged {
     }
 }
 
+/// A whole file that is yet to be hashed.
+pub struct Filled(File, TempPath);
+
+impl Filled {
+    pub fn finish(self, key: &str) -> Result<Staged> {
+        let Self(mut file, path) = self;
+        let hashed = file.rewind().and_then(|()| hash_stream(&file));
+        let (hash, bytes) = hashed.map_err(|error| Diagnostic::io("read", &path, error))?;
+        Ok(Staged { record: FileRecord { key: key.to_owned(), hash, bytes }, file: path })
+    }
+}
+
 impl<'a> Stage<'a> {
     pub fn new(folder: &'a Folder) -> Self {
         Self { folder, place: OnceLock::new(), count: AtomicU64::new(0) }
@@ -45,16 +57,13 @@ impl<'a> Stage<'a> {
     pub fn write(
         &self,
         target: &str,
-        key: &str,
         fill: impl FnOnce(&File, &(dyn Fn(io::Error) -> Diagnostic + Sync)) -> Result<()>,
-    ) -> Result<Staged> {
+    ) -> Result<Filled> {
         let unwritable = |error| self.folder.unwritable(target, error);
         let path = self.directory()?.join(self.count.fetch_add(1, Ordering::Relaxed).to_string());
         let path = TempPath::try_from_path(path).map_err(unwritable)?;
-        let mut file = File::create_new(&path).map_err(unwritable)?;
-        fill(&file, &unwritable)?;
-        let (hash, bytes) = file.rewind().and_then(|()| hash_stream(&file)).map_err(unwritable)?;
-        Ok(Staged { record: FileRecord { key: key.to_owned(), hash, bytes }, file: path })
+        let file = File::create_new(&path).map_err(unwritable)?;
+        fill(&file, &unwritable).map(|()| Filled(file, path))
     }
 
     fn directory(&self) -> Result<&Path> {

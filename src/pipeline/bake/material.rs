@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::head_start::HeadStart;
 use super::inputs::Inputs;
-use super::outputs::{Made, Wanted, own_role};
-use super::{Outcome, Run, Status};
+use super::outputs::{Made, Wanted, output_path, own_role};
+use super::{Event, Outcome, Run, Status};
 use crate::bake::HeightFacts;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::prepare;
 use crate::project::{Material, Output, Role, Source};
-use crate::store::{Change, FileRecord, HeightSummary, MaterialRecord, Reread, Subject, container};
+use crate::store::{Change, FileRecord, HeightSummary, MaterialRecord, Reread, Subject};
 
 /// How often a material is begun again because a source changed under it.
 const ATTEMPTS: usize = 3;
@@ -38,17 +39,9 @@ impl Run<'_> {
     /// `None` if a source changed meanwhile, so that what was made may not be what was hashed.
     fn attempt(&self, material: &Material) -> Result<Option<Finished>> {
         self.check_cancelled()?;
-        let inputs = match Inputs::read(material, self.folder, Reread::Never) {
-            Ok(remembered) if self.reread != Reread::Always => remembered,
-            // The header comes first, so that a huge file is refused before it is hashed.
-            _ => prepare::height_source(material)
-                .and_then(|_| Inputs::read(material, self.folder, self.reread))?,
-        };
-        let old = self
-            .previous
-            .materials
-            .get(&material.name)
-            .filter(|old| !self.options.force && old.is_as_written());
+        let old = self.previous.materials.get(&material.name).map(Arc::as_ref);
+        let old = old.filter(|old| !self.options.force && old.is_as_written());
+        let (inputs, head_start) = self.read_inputs(material, old)?;
         let is_intact = |(path, file)| self.folder.holds(String::as_str(path), file, self.reread);
         if let Some(old) = old.filter(|old| old.key == inputs.key && old.each_file().all(is_intact)) {
             self.share_kept(old, |_| true);
@@ -71,20 +64,38 @@ impl Run<'_> {
             }
         }
         let fetched = made.len();
-        if !to_bake.is_empty() {
-            let kinds: Vec<_> = to_bake.iter().map(|wanted| wanted.output).collect();
+        let head_start =
+            head_start.zip(to_bake.first().copied().filter(|wanted| wanted.output == Output::Height));
+        let rest = &to_bake[usize::from(head_start.is_some())..];
+        if !rest.is_empty() {
+            let kinds: Vec<_> = rest.iter().map(|wanted| wanted.output).collect();
             let _grant = self.budget.take(prepare::peak_memory(material, image.header, &kinds) as u64);
-            made.extend(self.pool.install(|| self.make(material, source, image, &to_bake))?);
+            made.extend(self.pool.install(|| self.make(material, source, image, rest))?);
         }
-        if Inputs::read(material, self.folder, Reread::IfStampChanged)? != inputs {
+        let finish = |(HeadStart { file, summary, levels }, wanted): (_, &'_ Wanted)| {
+            if made.is_empty() {
+                let mut files = files.clone();
+                files.insert(
+                    Output::Height,
+                    FileRecord { key: wanted.key.clone(), hash: wanted.key.clone(), bytes: 0 },
+                );
+                let record = Arc::new(record(material, source, &inputs, summary, &outputs, files));
+                (self.on_event)(Event::Height { material: material.name.clone(), record, levels });
+            }
+            file.finish(&wanted.key).map(|staged| Made { wanted: &outputs[0], staged, height: Some(summary) })
+        };
+        let read_again = || Inputs::read(material, self.folder, Reread::IfStampChanged);
+        let (finished, now) = self.pool.join(|| head_start.map(finish).transpose(), read_again);
+        if now? != inputs {
             return Ok(None);
         }
+        made.extend(finished?);
 
         made[fetched..]
             .iter()
             .for_each(|made| self.share(made.staged.path(), &made.staged.record, made.height));
         files.extend(made.iter().map(|made| (made.wanted.output, made.staged.record.clone())));
-        let height = made.iter().find_map(|made| made.height).or(old.map(|old| height_summary(old)));
+        let height = made.iter().find_map(|made| made.height).or(old.map(height_summary));
         let record = record(material, source, &inputs, height.expect("made or kept"), &outputs, files);
         self.share_kept(&record, |output| made.iter().all(|made| made.wanted.output != output));
 
@@ -109,8 +120,7 @@ impl Run<'_> {
         let mut outputs = Vec::new();
         for &output in &material.settings.outputs {
             if own_role(material, output).is_some() || output != Output::Albedo {
-                let extension = container::extension(material.settings.container);
-                let path = format!("{}/{}.{extension}", material.name, format!("{output:?}").to_lowercase());
+                let path = output_path(material, output);
                 self.folder.path(&path)?;
                 outputs.push(Wanted { output, path, key: inputs.output_key(material, height, output) });
             }

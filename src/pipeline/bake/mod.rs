@@ -1,6 +1,7 @@
 //! Bakes what is stale, commits it in batches, and packs the atlases.
 
 mod atlas;
+mod head_start;
 mod inputs;
 mod material;
 mod outcome;
@@ -36,6 +37,8 @@ pub struct Options {
     pub verify: bool,
     /// Leave the atlases to a later run. A shard always does.
     pub skip_atlases: bool,
+    /// Send `Event::Height` for a height map that was saved. For one material at a time.
+    pub hand_over: bool,
     pub cache: Option<PathBuf>,
     pub shard: Option<Shard>,
     /// Threads. `None`: one for each core.
@@ -60,6 +63,7 @@ pub fn run(
 pub struct Baker {
     folder: Folder,
     assets: PathBuf,
+    pool: Option<rayon::ThreadPool>,
 }
 
 impl Baker {
@@ -67,10 +71,10 @@ impl Baker {
         let folder = Folder::open(&project.baked);
         // Parsed now, so that a caller can find the materials meanwhile. `run` reports any fault in it.
         let _ = folder.manifest();
-        Self { folder, assets: project.assets.clone() }
+        Self { folder, assets: project.assets.clone(), pool: None }
     }
 
-    /// Events are sent from the calling thread. When cancelled, it commits what is finished, and leaves the
+    /// When cancelled, it commits what is finished, and leaves the
     /// rest out of the summary.
     pub fn run(
         &mut self,
@@ -84,6 +88,12 @@ impl Baker {
             *self = Self::new(project);
         }
         let jobs = options.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let pool = match self.pool.take().filter(|pool| pool.current_num_threads() == jobs) {
+            Some(pool) => pool,
+            None => rayon::ThreadPoolBuilder::new().num_threads(jobs).build().map_err(|error| {
+                Diagnostic::new(format!("cannot start {jobs} threads: {error}")).with_help("lower --jobs")
+            })?,
+        };
         let previous = self.folder.manifest()?;
         let kinship = |name: &String| if catalog.has(name) { Kinship::All } else { Kinship::None };
         self.folder.check_owner(project, || Kinship::of(previous.materials.keys().map(kinship)))?;
@@ -96,9 +106,7 @@ impl Baker {
             folder: &self.folder,
             stage: Stage::new(&self.folder),
             cache: options.cache.as_deref().map(Cache::create).transpose()?,
-            pool: rayon::ThreadPoolBuilder::new().num_threads(jobs).build().map_err(|error| {
-                Diagnostic::new(format!("cannot start {jobs} threads: {error}")).with_help("lower --jobs")
-            })?,
+            pool: self.pool.insert(pool),
             budget: Budget::new(options.memory.unwrap_or(DEFAULT_MEMORY)),
             reread: if options.verify { Reread::Always } else { Reread::IfStampChanged },
             warnings: Mutex::default(),
@@ -133,7 +141,7 @@ struct Run<'a> {
     stage: Stage<'a>,
     cache: Option<Cache>,
     /// All decoding and encoding happens here, which is what holds a bake to `--jobs`.
-    pool: rayon::ThreadPool,
+    pool: &'a rayon::ThreadPool,
     budget: Budget,
     reread: Reread,
     warnings: Mutex<Vec<Diagnostic>>,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::Diagnostic;
 use crate::project::{Material, Output, Role};
 use crate::store::{Manifest, MaterialRecord};
+use crate::texture::Texture;
 
 #[derive(Clone, Debug)]
 pub enum Event {
@@ -18,6 +19,13 @@ pub enum Event {
     /// Sent once its files and the manifest are in place.
     Material(Box<Outcome>),
     Removed(String),
+    /// A material's height is baked, and its file is yet to be hashed and put in place, which may fail.
+    Height {
+        material: String,
+        /// As it will be, but for the hash and length of that file.
+        record: Arc<MaterialRecord>,
+        levels: Texture,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

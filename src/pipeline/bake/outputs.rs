@@ -7,7 +7,7 @@ use crate::prepare::{self, HeightRows};
 use crate::project::{Container, Material, Output, Role, Source};
 use crate::source::Image;
 use crate::store::container::{self, Shape, Writer};
-use crate::store::{HeightSummary, Staged};
+use crate::store::{Filled, HeightSummary, Staged};
 use crate::texture::{TexelFormat, Texture};
 
 pub struct Wanted {
@@ -32,6 +32,12 @@ pub fn own_role(material: &Material, output: Output) -> Option<Role> {
         Output::Height | Output::Min | Output::Max => return None,
     };
     material.sources.contains_key(&role).then_some(role)
+}
+
+/// In the baked folder.
+pub fn output_path(material: &Material, output: Output) -> String {
+    let extension = container::extension(material.settings.container);
+    format!("{}/{}.{extension}", material.name, format!("{output:?}").to_lowercase())
 }
 
 impl Run<'_> {
@@ -82,13 +88,23 @@ impl Run<'_> {
         Ok(made)
     }
 
-    /// Writes each level to its place in the file while the rows are still coming.
     fn stage_height<'w>(
         &self,
         material: &Material,
         wanted: &'w Wanted,
         rows: HeightRows,
     ) -> Result<Made<'w>> {
+        let (file, height) = self.write_height(material, rows, |_, _| Ok(()))?;
+        Ok(Made { wanted, staged: file.finish(&wanted.key)?, height: Some(height) })
+    }
+
+    /// Writes each level to its place in the file while the rows are still coming. `tap` gets the same bytes.
+    pub(super) fn write_height(
+        &self,
+        material: &Material,
+        rows: HeightRows,
+        mut tap: impl FnMut(usize, &[u8]) -> std::io::Result<()> + Send,
+    ) -> Result<(Filled, HeightSummary)> {
         let (facts, settings) = (rows.facts, &material.settings);
         let shape = Shape {
             format: TexelFormat::Grey(settings.format),
@@ -96,19 +112,15 @@ impl Run<'_> {
             levels: bake::full_levels(facts.size),
         };
         let mut chain = HeightChain::new(facts.size, settings.format);
-        let staged = self.stage.write(&wanted.path, &wanted.key, |file, fault| {
+        let file = self.stage.write(&output_path(material, Output::Height), |file, fault| {
             let mut writer = Writer::new(file, settings.container, shape).map_err(fault)?;
             rows.each(|row| {
                 self.check_cancelled()?;
                 chain.push(row);
-                chain.drain(|level, bytes| writer.append(level, bytes)).map_err(fault)
+                chain.drain(|level, bytes| writer.append(level, bytes).and(tap(level, bytes))).map_err(fault)
             })
         })?;
-        Ok(Made {
-            wanted,
-            staged,
-            height: Some(HeightSummary { facts, bc4_error: chain.compression_error() }),
-        })
+        Ok((file, HeightSummary { facts, bc4_error: chain.compression_error() }))
     }
 
     pub(super) fn stage_texture(
@@ -118,6 +130,8 @@ impl Run<'_> {
         container: Container,
         texture: &Texture,
     ) -> Result<Staged> {
-        self.stage.write(path, key, |file, fault| container::write(file, container, texture).map_err(fault))
+        self.stage
+            .write(path, |file, fault| container::write(file, container, texture).map_err(fault))?
+            .finish(key)
     }
 }

@@ -8,10 +8,16 @@ use super::survey::Changes;
 use super::world::{Generation, Stamp, World, stamp};
 use crate::scenario::{Case, CaseId, Scene};
 use crate::snapshot::Store;
+use crate::texture::Texture;
 
 #[derive(Default)]
 pub struct Agenda {
     pub world: Option<Arc<World>>,
+    /// The world has a height whose file is not in place yet. It can be rendered from `levels`, but no verdict
+    /// is given until the file is there.
+    pub is_ahead: bool,
+    /// With the key of their file.
+    pub levels: Option<(String, Texture)>,
     pub focus: Focus,
     pub decisions: Vec<Decision>,
     pub unlinted: BTreeSet<String>,
@@ -89,7 +95,7 @@ impl Agenda {
         for slot in &mut self.slots {
             slot.wanted = world.generation(&slot.case.scene);
         }
-        self.world = Some(Arc::new(world));
+        (self.world, self.is_ahead) = (Some(Arc::new(world)), false);
         self.requeue();
     }
 

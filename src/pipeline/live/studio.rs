@@ -50,7 +50,10 @@ pub fn run(shared: &Shared, errands: &Sender<Errand>, mut open: impl FnMut() -> 
                 });
             }
             (Task::Render(job), Some(device)) => {
+                let levels = lock(&shared.agenda).levels.take();
+                levels.into_iter().for_each(|(key, levels)| device.offer_baked(key, levels));
                 let events = render(device, &job);
+                shared.wait_for(|agenda| (!agenda.is_ahead).then_some(()));
                 let is_lost = device.is_lost();
                 // A scene that kills a new device too gets its error, and is not tried for ever.
                 let completed = !is_lost || std::mem::take(&mut was_lost);

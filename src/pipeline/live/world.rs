@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::Survey;
+use crate::pipeline::bake::Status;
 use crate::render::Inputs;
 use crate::scenario::Scene;
 use crate::store::Manifest;
@@ -52,6 +53,18 @@ impl World {
             failed: BTreeMap::new(),
             unpacked: None,
             writes: BTreeMap::new(),
+        }
+    }
+
+    pub fn note_bake(&mut self, material: &str, status: Status, error: Option<String>) {
+        self.unbaked.remove(material);
+        self.unpacked.iter_mut().for_each(|unpacked| _ = unpacked.insert(material.into()));
+        match error {
+            Some(error) => self.failed.insert(material.into(), error),
+            None => self.failed.remove(material),
+        };
+        if matches!(status, Status::Baked | Status::Cached) {
+            *self.writes.entry(material.into()).or_default() += 1;
         }
     }
 

@@ -1,11 +1,13 @@
 //! The textures that a draw reads: where each comes from, and its copy on the GPU.
 
+mod offered;
 mod pyramid;
 mod recipe;
 mod upload;
 
 use std::sync::Arc;
 
+use offered::Offered;
 pub use pyramid::pyramid_shaders;
 use recipe::Step;
 pub use recipe::{Misreading, Recipe, file_stamp};
@@ -79,12 +81,17 @@ pub struct Maps {
     cache: Cache<String, Map>,
     /// Bound where a material has no such map.
     pub white: wgpu::TextureView,
+    pub offered: Offered,
 }
 
 impl Maps {
     pub fn new(gpu: &Gpu) -> Self {
         let texel = Texture { format: TexelFormat::Rgba8, width: 1, height: 1, levels: vec![vec![255; 4]] };
-        Self { cache: Cache::new(BUDGET, 256), white: upload::upload_packed(gpu, &texel) }
+        Self {
+            offered: Offered::default(),
+            cache: Cache::new(BUDGET, 256),
+            white: upload::upload_packed(gpu, &texel),
+        }
     }
 
     pub fn get(&self, gpu: &Gpu, recipe: &Recipe) -> Result<Arc<Map>> {
@@ -94,7 +101,9 @@ impl Maps {
             let mut parent =
                 |recipe| self.get(gpu, recipe).inspect(|map| dropped_levels = map.dropped_levels);
             let texture = match &recipe.step {
-                Step::Baked(path) => store::read_texture(path)?,
+                Step::Baked(path, key) => {
+                    self.offered.take(key).map_or_else(|| store::read_texture(path), Ok)?
+                }
                 Step::Height(material) => {
                     bake::height_chain(&prepare::height(material)?.to_plane(), HeightFormat::R32f)
                 }

@@ -28,7 +28,8 @@ pub struct Recipe {
 
 #[derive(Clone, Debug)]
 pub(super) enum Step {
-    Baked(PathBuf),
+    /// With its key in the manifest.
+    Baked(PathBuf, String),
     /// From its source, at full precision.
     Height(Box<Material>),
     Map(Box<Material>, Role),
@@ -44,7 +45,7 @@ impl Recipe {
 
     pub fn baked(path: PathBuf, file: &FileRecord) -> Self {
         let version = format!("{} {}", file.hash, file_stamp(&path));
-        Self { lineage: format!("{path:?}"), version, step: Step::Baked(path) }
+        Self { lineage: format!("{path:?}"), version, step: Step::Baked(path, file.key.clone()) }
     }
 
     pub fn source_height(material: &Material, record: &MaterialRecord) -> Self {

@@ -41,6 +41,21 @@ fn only_what_depends_on_a_change_is_redone() {
     assert!(events.iter().all(|event| event["event"] == "lint"), "{events:?}");
 }
 
+/// A saved height is rendered from memory, while the file in the baked folder is still the old one.
+#[test]
+fn the_verdict_on_a_saved_height_is_that_of_its_baked_file() {
+    let sandbox = project();
+    let session = Session::settled(&sandbox, &[]);
+    for version in [1, 2, 1] {
+        save_bumps(&sandbox, "assets/rock_height.png", version);
+        assert_eq!(session.story_through("case rock new"), ["baked rock", "case rock new"]);
+        let watched = sandbox.read("snapshots/.pending/rock/default.png");
+        assert_eq!(sandbox.run(&["bake", "--verify", "--json"]).json()["materials"][0]["status"], "fresh");
+        sandbox.run(&["test", "rock", "--baked", "anew"]).exits(1);
+        assert!(sandbox.read("snapshots/.pending/rock/default.png") == watched, "version {version}");
+    }
+}
+
 #[test]
 fn a_file_that_a_scenario_extends_is_watched_wherever_it_is() {
     let sandbox = project();

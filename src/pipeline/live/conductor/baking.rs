@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::Conductor;
 use crate::diagnostic::Result;
 use crate::pipeline::bake::{self, Status, Summary};
-use crate::pipeline::live::world::World;
 use crate::pipeline::live::{Event, Survey, Topic, lock};
 use crate::pipeline::{Cancel, export};
+use crate::project::Output;
 use crate::scenario::Scene;
 
 /// Materials in the first share of a large bake. Each share is twice the last, and frees its cases when it is
@@ -46,22 +46,13 @@ impl Conductor {
                 names = self.world.unbaked.iter().take(share).cloned().collect();
                 share *= 2;
             }
-            let summary = self.bake(names, true, cancel)?;
-            let World { failed, unbaked, unpacked, .. } = &mut self.world;
-            for outcome in &summary.materials {
-                unbaked.remove(&outcome.name);
-                if let Some(unpacked) = unpacked {
-                    unpacked.insert(outcome.name.clone());
-                }
-                match &outcome.error {
-                    Some(error) => failed.insert(outcome.name.clone(), error.clone()),
-                    None => failed.remove(&outcome.name),
-                };
-            }
+            let summary = self.bake(names, true, cancel);
             self.shared.update(|agenda| {
-                agenda.unlinted.extend(summary.materials.into_iter().map(|outcome| outcome.name));
+                let baked = summary.iter().flat_map(|summary| &summary.materials);
+                agenda.unlinted.extend(baked.map(|outcome| outcome.name.clone()));
                 agenda.publish(self.world.clone());
             });
+            summary?;
         }
         Ok(())
     }
@@ -92,27 +83,38 @@ impl Conductor {
     }
 
     fn bake(&mut self, names: Vec<String>, skip_atlases: bool, cancel: &Cancel) -> Result<Summary> {
-        let World { survey, manifest, failed, writes, .. } = &mut self.world;
+        let world = &self.world;
         let pass_on = |event| match event {
             bake::Event::Material(outcome) => {
-                let is_news = outcome.status != Status::Fresh || failed.contains_key(&outcome.name);
+                let is_news = outcome.status != Status::Fresh || world.failed.contains_key(&outcome.name);
                 self.shared.emit(Event::Material { outcome: *outcome, is_news });
             }
             bake::Event::Removed(name) => self.shared.emit(Event::Removed(name)),
+            bake::Event::Height { material, record, levels } => self.shared.update(|agenda| {
+                // The same generation as it will have once it is committed.
+                let mut ahead = world.clone();
+                ahead.note_bake(&material, Status::Baked, None);
+                agenda.levels = Some((record.files[&Output::Height].key.clone(), levels));
+                Arc::make_mut(&mut ahead.manifest).materials.insert(material, record);
+                agenda.publish(ahead);
+                agenda.is_ahead = true;
+            }),
             bake::Event::Progress { .. } => {}
         };
-        let options = bake::Options { names: Some(names), skip_atlases, ..bake::Options::default() };
-        let summary = self.baker.run(&survey.project, &survey.catalog, &options, cancel, &pass_on)?;
+        let hand_over = names.len() == 1;
+        let options =
+            bake::Options { names: Some(names), skip_atlases, hand_over, ..bake::Options::default() };
+        let summary =
+            self.baker.run(&world.survey.project, &world.survey.catalog, &options, cancel, &pass_on)?;
         summary.warnings.iter().for_each(|warning| self.shared.emit(Event::Warning(warning.clone())));
-        let materials = summary.materials.iter().map(|outcome| (&outcome.name, outcome.status));
-        for (name, status) in materials.chain(summary.atlases.iter().map(|atlas| (&atlas.name, atlas.status)))
-        {
-            if matches!(status, Status::Baked | Status::Cached) {
-                *writes.entry(name.clone()).or_default() += 1;
-            }
+        for outcome in &summary.materials {
+            self.world.note_bake(&outcome.name, outcome.status, outcome.error.clone());
         }
-        if !Arc::ptr_eq(manifest, &summary.manifest) {
-            *manifest = summary.manifest.clone();
+        for atlas in summary.atlases.iter().filter(|atlas| atlas.status == Status::Baked) {
+            *self.world.writes.entry(atlas.name.clone()).or_default() += 1;
+        }
+        if !Arc::ptr_eq(&self.world.manifest, &summary.manifest) {
+            self.world.manifest = summary.manifest.clone();
             self.shared.emit(Event::Manifest(summary.manifest.clone()));
         }
         Ok(summary)
