@@ -9,6 +9,7 @@ mod bake;
 mod budget;
 mod cli;
 mod diagnostic;
+mod engines;
 mod export;
 mod hash;
 mod lint;

@@ -6,9 +6,10 @@ use serde::Serialize;
 
 use super::{Global, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::engines::Engine;
 use crate::pipeline::export::{Exported, Exporter, Outcome, Status, lister};
 use crate::pipeline::{Cancel, bake};
-use crate::project::{Engine, Export, Project};
+use crate::project::{Export, Project};
 use crate::text::printable;
 
 /// Write textures that an engine reads correctly, and the settings to enter. Needs no GPU

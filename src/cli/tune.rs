@@ -2,16 +2,18 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
 use super::{Global, Verdict};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::engines::{ENGINES, EngineShader};
 use crate::pipeline::{Cancel, bake};
 use crate::project::Project;
 use crate::render::{Inputs, Renderer};
 use crate::report::figure;
 use crate::text::printable;
-use crate::tune::{Goal, Parameter, Shaders, Tuning, tune};
+use crate::tune::{Goal, Parameter, Tuning, tune};
 
 /// Find an engine's cheapest parallax setting that keeps a material within an error budget
 #[derive(clap::Args)]
@@ -22,9 +24,9 @@ Examples:
 pub struct Args {
     /// The material
     name: String,
-    /// unreal, unity, godot or bevy; or one of their techniques, such as unity-hdrp
-    #[arg(long)]
-    engine: Shaders,
+    /// An engine, to try all its techniques; or one of them
+    #[arg(long, ignore_case = true, value_parser = shaders())]
+    engine: &'static [EngineShader],
     /// The lowest view that must hold, in degrees from the normal
     #[arg(long, value_name = "DEGREES", default_value_t = 60.0, value_parser = within(0.0, 89.0))]
     max_angle: f64,
@@ -40,6 +42,16 @@ pub struct Args {
     /// Write the answer as a scenario that checks it against the budget; never overwrites
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+}
+
+fn shaders() -> impl TypedValueParser<Value = &'static [EngineShader]> {
+    let mut choices: Vec<_> = ENGINES.iter().map(|engine| (engine.name, engine.shaders)).collect();
+    let single =
+        ENGINES.iter().flat_map(|engine| engine.shaders.chunks(1).filter(|one| one[0].name != engine.name));
+    choices.extend(single.map(|one| (one[0].name, one)));
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(move |word| {
+        choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(&word)).map_or(&[][..], |choice| choice.1)
+    })
 }
 
 fn within(least: f64, most: f64) -> impl Clone + Fn(&str) -> Result<f64, String> {
@@ -90,7 +102,7 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     let mut renderer = Renderer::open(global.adapter.as_deref())?;
     global.say(format!("adapter: {}", renderer.adapter()));
     let inputs = Inputs { project: &project, catalog: &catalog, manifest: &baked.manifest };
-    let tuning = tune(&mut renderer, &inputs, &goal, &args.engine)?;
+    let tuning = tune(&mut renderer, &inputs, &goal, args.engine)?;
     describe(global, &goal, &tuning);
     if let Some((file, answer)) = args.save.as_ref().zip(tuning.answer.as_ref()) {
         crate::atomic::write(file, answer.scenario.as_bytes())?;

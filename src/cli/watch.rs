@@ -91,7 +91,7 @@ fn describe(event: &Event) -> Option<(Value, String)> {
         }
         Event::Case(result) => {
             let name = result.id.to_string();
-            ("case", json!(result), entry(result.status.name(), name.trim_end_matches('/'), result.reasons()))
+            ("case", json!(result), entry(result.status.into(), name.trim_end_matches('/'), result.reasons()))
         }
         Event::Adapter(name) => ("adapter", json!({ "adapter": name }), entry("adapter", name, [])),
         Event::Problems(topic, problems) => {

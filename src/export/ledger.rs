@@ -6,8 +6,9 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::diagnostic::Result;
+use crate::engines::{ENGINES, Engine};
 use crate::ownership::{Entry, Ledger, Listing};
-use crate::project::{Engine, Project};
+use crate::project::Project;
 
 #[derive(Deserialize)]
 struct Version1 {
@@ -32,10 +33,11 @@ pub fn open_ledger(project: &Project, folder: &Path) -> Result<Ledger> {
 /// Version 1 does not name its engine, but each engine's sheet of settings has words of its own.
 fn engine_of(sheet: &str) -> Option<Engine> {
     let signs = [
-        (Engine::Unreal, "ParallaxOcclusionMapping"),
-        (Engine::Unity, "HDRP Lit"),
-        (Engine::Godot, "heightmap_scale"),
-        (Engine::Bevy, "parallax_depth_scale"),
+        ("unreal", "ParallaxOcclusionMapping"),
+        ("unity", "HDRP Lit"),
+        ("godot", "heightmap_scale"),
+        ("bevy", "parallax_depth_scale"),
     ];
-    signs.into_iter().find(|(_, words)| sheet.contains(words)).map(|(engine, _)| engine)
+    let (name, _) = signs.into_iter().find(|(_, words)| sheet.contains(words))?;
+    ENGINES.iter().copied().find(|engine| engine.name == name)
 }

@@ -1,22 +1,21 @@
 //! Textures and settings in the form that each engine reads correctly.
 
 mod encode;
-mod godot;
 mod ledger;
-mod sheet;
 
 use std::io::Write;
 
 pub use ledger::open_ledger;
 use serde::Serialize;
-pub use sheet::{accepted_ratio, number, out_of_range};
 
 use crate::diagnostic::Result;
+use crate::engines::{Engine, EngineShader};
 use crate::hash::{hash_bytes, hash_of};
 use crate::ownership::{Draft, Ledger};
-use crate::project::{Container, Engine, Material, Role};
-use crate::scenario::scene::Technique;
+use crate::plane::Wrap;
+use crate::project::{Container, Material, Role};
 use crate::store::MaterialRecord;
+use crate::text::printable;
 use crate::texture::HeightFormat;
 
 /// Part of every file's key. Raise it with any change that alters an exported byte.
@@ -39,7 +38,7 @@ enum Content {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-enum Map {
+pub enum Map {
     Height(HeightFormat),
     /// `1 − h`.
     Depth(HeightFormat),
@@ -49,7 +48,7 @@ enum Map {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-enum Form {
+pub enum Form {
     /// Level 0 alone. A height has 16 bits.
     Png,
     /// As `Png`, with a height repeated in red, green and blue.
@@ -58,89 +57,87 @@ enum Form {
     Chain(Container),
 }
 
-/// The names of a material's textures, without their folder.
-struct Names {
-    height: String,
-    normal: String,
-    albedo: Option<String>,
+/// One material's export, as an engine puts it together.
+pub struct Bundle<'a> {
+    pub material: &'a Material,
+    pub record: &'a MaterialRecord,
+    /// The last, once it is whole, is the sheet.
+    pub files: Vec<Planned>,
+    /// What to enter in the engine, a section at a time.
+    sheet: Vec<String>,
+    /// Where the engine cannot load the export, or cannot show the material as it is.
+    pub warnings: Vec<String>,
 }
 
-/// The files that `engine` needs for a baked material. The last is its settings.
-pub fn plan(engine: Engine, material: &Material, record: &MaterialRecord) -> Vec<Planned> {
-    let ktx2 = Form::Chain(Container::Ktx2);
-    let (height, height_form, normal, form) = match engine {
-        Engine::Unreal => (Map::Height(HeightFormat::R16), Form::Png, Map::NormalDirectX, Form::Png),
-        // Its Standard and URP shaders read green, which a one-channel texture leaves at zero.
-        Engine::Unity => {
-            (Map::Height(HeightFormat::R16), Form::PngInEveryChannel, Map::NormalOpenGl, Form::Png)
+impl<'a> Bundle<'a> {
+    pub fn new(engine: Engine, material: &'a Material, record: &'a MaterialRecord) -> Self {
+        let mut bundle =
+            Self { material, record, files: Vec::new(), sheet: Vec::new(), warnings: Vec::new() };
+        if let [width, height] = record.size
+            && width.max(height) > 16384
+        {
+            bundle.warn(format!(
+                "{width}×{height} is over the 16384 texels a side that engines load; set `max_size`"
+            ));
         }
-        // Its PNG importer cuts 16 bits to 8.
-        Engine::Godot => {
-            let format =
-                if record.format == HeightFormat::R32f { HeightFormat::R32f } else { HeightFormat::R16f };
-            (Map::Height(format), Form::Chain(Container::Dds), Map::NormalOpenGl, Form::Png)
+        (engine.export)(&mut bundle);
+        if !bundle.warnings.is_empty() {
+            bundle.section("Warnings", &bundle.warnings.clone());
         }
-        Engine::Bevy => (Map::Depth(bevy_format(record)), ktx2, Map::NormalOpenGl, ktx2),
-    };
-    let mut files =
-        vec![texture(material, record, height, height_form), texture(material, record, normal, form)];
-    if material.sources.contains_key(&Role::Albedo) {
-        files.push(texture(material, record, Map::Albedo, form));
+        bundle.text("settings.txt", bundle.sheet.join("\n"));
+        bundle
     }
-    let name = |file: &Planned| file.path.rsplit('/').next().unwrap_or_default().to_owned();
-    let names = Names { height: name(&files[0]), normal: name(&files[1]), albedo: files.get(2).map(name) };
-    if engine == Engine::Godot {
-        files.push(text(format!("{}.tres", material.name), godot::resource(&names, record)));
-    }
-    let settings =
-        sheet::settings(engine, &names, record, material.settings.tile_size, &warnings(engine, record));
-    files.push(text(format!("{}.settings.txt", material.name), settings));
-    files
-}
 
-fn bevy_format(record: &MaterialRecord) -> HeightFormat {
-    match record.format {
-        // wgpu takes a compressed texture only in whole blocks.
-        HeightFormat::Bc4 if record.size.iter().all(|side| side % 4 == 0) => HeightFormat::Bc4,
-        HeightFormat::R16f => HeightFormat::R16f,
-        _ => HeightFormat::R16,
+    /// Returns the file's name, without its folder.
+    pub fn texture(&mut self, map: Map, form: Form, import_settings: &[&str]) -> String {
+        let file = texture(self.material, self.record, map, form);
+        let name = file.path.rsplit('/').next().unwrap_or_default().to_owned();
+        self.files.push(file);
+        self.section(&name, import_settings);
+        name
     }
-}
 
-/// Where `engine` cannot load the export, or cannot show the material as it is.
-pub fn warnings(engine: Engine, record: &MaterialRecord) -> Vec<String> {
-    let [width, height] = record.size;
-    let mut warnings = Vec::new();
-    if width.max(height) > 16384 {
-        warnings.push(format!(
-            "{width}×{height} is over the 16384 texels a side that engines load; set `max_size`"
-        ));
+    pub fn albedo(&mut self, form: Form, import_settings: &[&str]) -> Option<String> {
+        self.material
+            .sources
+            .contains_key(&Role::Albedo)
+            .then(|| self.texture(Map::Albedo, form, import_settings))
     }
-    match engine {
-        Engine::Unreal => {}
-        Engine::Unity => warnings.extend(out_of_range(Technique::UnityStandard, record.height_ratio)),
-        Engine::Godot => {
-            warnings.extend(out_of_range(Technique::GodotDeep, record.height_ratio));
-            // It rounded each mip's size up, where the format rounds down.
-            if !(width.is_power_of_two() && height.is_power_of_two()) {
-                warnings.push(format!("Godot before 4.5 cannot load a {width}×{height} DDS with mips: its sides must be powers of two"));
-            }
-            if record.wrap[0] != record.wrap[1] {
-                warnings
-                    .push("Godot has one wrap mode for both axes, so the material repeats along both".into());
-            }
-        }
-        Engine::Bevy if bevy_format(record) == HeightFormat::R16 => {
-            if record.format == HeightFormat::Bc4 {
-                warnings.push(format!(
-                    "BC4 needs sides that are multiples of 4, so the {width}×{height} depth map is R16"
-                ));
-            }
-            warnings.push("R16Unorm does not load on the web (WebGL 2 or WebGPU); for a web build set `format = \"r16f\"`".into());
-        }
-        Engine::Bevy => {}
+
+    pub fn text(&mut self, extension: &str, text: String) {
+        let (path, key) = (format!("{}.{extension}", self.material.name), hash_bytes(text.as_bytes()));
+        self.files.push(Planned { path, first_key: key.clone(), key, content: Content::Text(text) });
     }
-    warnings
+
+    pub fn section(&mut self, title: &str, lines: &[impl AsRef<str>]) {
+        let lines: String = lines.iter().map(|line| format!("  {}\n", line.as_ref())).collect();
+        self.sheet.push(format!("{}\n{lines}", printable(title)));
+    }
+
+    /// A section with the shader's parameters at its default steps, and then `more`.
+    pub fn shader(&mut self, title: &str, shader: &'static EngineShader, more: &[&str]) {
+        let ratio = self.record.height_ratio;
+        let parameters = shader.setting(shader.profile.max_steps).parameters(ratio, self.tile());
+        let lines = parameters.iter().map(|(name, value)| format!("{name}: {value}"));
+        self.section(title, &Vec::from_iter(lines.chain(more.iter().map(ToString::to_string))));
+        self.warnings.extend(shader.range_warning(ratio));
+    }
+
+    pub fn warn(&mut self, warning: impl Into<String>) {
+        self.warnings.push(warning.into());
+    }
+
+    /// A tile's size along u and along v, in metres.
+    pub fn tile(&self) -> [f64; 2] {
+        self.record
+            .size
+            .map(|side| self.material.settings.tile_size * side as f64 / self.record.size[0] as f64)
+    }
+
+    /// The engine's word for the wrap along u and along v.
+    pub fn wraps<T: Copy>(&self, repeat: T, clamp: T) -> [T; 2] {
+        self.record.wrap.map(|wrap| if wrap == Wrap::Repeat { repeat } else { clamp })
+    }
 }
 
 fn texture(material: &Material, record: &MaterialRecord, map: Map, form: Form) -> Planned {
@@ -168,11 +165,6 @@ fn texture(material: &Material, record: &MaterialRecord, map: Map, form: Form) -
         first_key: hash_of(&(1, "0.1.0+1", map, form, sources, &record.settings_hash)),
         content: Content::Texture(map, form),
     }
-}
-
-fn text(path: String, text: String) -> Planned {
-    let key = hash_bytes(text.as_bytes());
-    Planned { path, first_key: key.clone(), key, content: Content::Text(text) }
 }
 
 impl Planned {

@@ -15,8 +15,9 @@ use tempfile::NamedTempFile;
 use super::{Kinship, Lock, Owner, Standing};
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::engines::Engine;
 use crate::hash::hash_stream;
-use crate::project::{Engine, Project};
+use crate::project::Project;
 use crate::stored::{check_version, read_if_present};
 
 /// Version 1 was written for exports alone, and holds no hashes.

@@ -8,7 +8,7 @@ use super::Cancel;
 use super::bake::is_baked_from;
 use super::lint::sparingly;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::export::{self, Planned};
+use crate::export::{self, Bundle, Planned};
 use crate::ownership::{self, Draft, Entry, Kinship, Ledger, Standing};
 use crate::project::{Catalog, Export, Material, Pattern, Project};
 use crate::store::{Manifest, MaterialRecord};
@@ -139,14 +139,14 @@ impl<'a> Exporter<'a> {
             .filter(|material| lists(&material.name))
             .filter_map(|material| {
                 let record = &**manifest.materials.get(&material.name)?;
-                Some((&*material.name, (material, record, export::plan(export.engine, material, record))))
+                Some((&*material.name, Bundle::new(export.engine, material, record)))
             })
             .collect();
 
         let mut exported = Exported::default();
         for (name, Entry { material, hash, .. }) in &listed {
             let is_needed = match plans.get(&**material) {
-                Some((_, _, plan)) => plan.iter().any(|file| file.path == *name),
+                Some(plan) => plan.files.iter().any(|file| file.path == *name),
                 // Another assets folder says nothing of whether the project's own materials are gone.
                 None => kept(material) && (catalog.has(material) || !project.has_own_assets),
             };
@@ -169,28 +169,32 @@ impl<'a> Exporter<'a> {
         }
 
         let plans = Vec::from_iter(plans.into_values());
-        let texels = |(_, record, _): &(_, &MaterialRecord, _)| record.size.iter().product();
-        let mut results = sparingly(&plans, texels, |(material, record, plan)| {
-            let mut warnings = Vec::new();
-            let outcome = match self.material(&ledger, material, record, plan, &mut warnings) {
-                Err(error) => Outcome::failed(&material.name, error),
-                Ok(status) => Outcome {
-                    name: material.name.clone(),
-                    status,
-                    files: plan.iter().map(|file| file.path.clone()).collect(),
-                    settings: plan.last().and_then(Planned::text).map(String::from),
-                    error: None,
-                    diagnostic: None,
-                },
-            };
-            (outcome, warnings)
-        });
+        let texels = |plan: &Bundle| plan.record.size.iter().product();
+        let mut results = sparingly(
+            &plans,
+            texels,
+            |Bundle { material, record, files: plan, warnings: limits, .. }| {
+                let mut warnings = Vec::new();
+                let outcome = match self.material(&ledger, material, record, plan, &mut warnings) {
+                    Err(error) => Outcome::failed(&material.name, error),
+                    Ok(status) => Outcome {
+                        name: material.name.clone(),
+                        status,
+                        files: plan.iter().map(|file| file.path.clone()).collect(),
+                        settings: plan.last().and_then(Planned::text).map(String::from),
+                        error: None,
+                        diagnostic: None,
+                    },
+                };
+                (outcome, warnings, limits.clone())
+            },
+        );
         ledger.save()?;
         results.sort_by(|a, b| a.0.name.cmp(&b.0.name));
         let mut limits: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (outcome, warnings) in results {
+        for (outcome, warnings, own_limits) in results {
             if outcome.status == Status::Exported {
-                for limit in export::warnings(export.engine, &manifest.materials[&outcome.name]) {
+                for limit in own_limits {
                     limits.entry(limit).or_default().push(outcome.name.clone());
                 }
             }

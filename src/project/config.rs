@@ -1,7 +1,6 @@
 //! The keys of `relievo.toml`.
 
 use std::collections::HashSet;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
@@ -15,6 +14,7 @@ use super::pattern::Pattern;
 use super::rules::{self, Levels};
 use super::value::{UserPath, within};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::engines::Engine;
 use crate::paths::expand_home;
 use crate::texture::HeightFormat;
 use crate::toml_file::TomlFile;
@@ -120,21 +120,6 @@ pub struct Export {
     pub out: PathBuf,
     /// Names or globs. Empty: every material.
     pub materials: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Engine {
-    Unreal,
-    Unity,
-    Godot,
-    Bevy,
-}
-
-impl fmt::Display for Engine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }
 
 impl ProjectFile {

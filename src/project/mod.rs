@@ -17,7 +17,7 @@ mod value;
 use std::path::{Path, PathBuf};
 
 pub use catalog::Catalog;
-pub use config::{Atlas, Engine, Export, ProjectFile};
+pub use config::{Atlas, Export, ProjectFile};
 pub use material::{
     Channel, Container, Convention, Encoding, Endian, HeightFrom, Material, Output, RawLayout, Role,
     Settings, Source,

@@ -22,10 +22,11 @@ use std::sync::Arc;
 pub use device::adapters;
 use device::{Cache, Commands, Gpu};
 use draw::Canvas;
+pub use hits::HitSource;
 pub use metrics::Difference;
 use metrics::PendingDifference;
 use metrics::swim::{self, ErrorMap};
-pub use profile::effective;
+pub use profile::{Profile, StepRule, effective};
 pub use scene::order_by_reference;
 use scene::{Assets, LoadedScene, Side, reference_scene};
 

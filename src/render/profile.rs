@@ -1,4 +1,4 @@
-//! The table of techniques and engines, and what a surface's keys make of a row.
+//! The table of techniques, and what a surface's keys make of a row.
 
 use super::hits::{Cost, HitSource};
 use crate::scenario::scene::{Alpha, Caster, Guard, HeightRatio, Surface, Technique, TranslucentPolicy};
@@ -35,77 +35,35 @@ pub struct Profile {
     pub caster: Caster,
 }
 
-const TEXTBOOK: Profile = Profile {
-    hit_source: HitSource::POM,
-    height_ratio: None,
-    reference_plane: 1.0,
-    min_steps: 8,
-    max_steps: 32,
-    step_rule: StepRule::Whole,
-    refine_steps: 0,
-    refetches: 0,
-    guard: Guard::None,
-    absolute_divisor: false,
-    stretch_aware: true,
-    mips: true,
-    pdo: 0.0,
-    caster: Caster::Flat,
-};
-
-const ENGINE: Profile = Profile { height_ratio: Some(0.05), stretch_aware: false, ..TEXTBOOK };
-
-const BEVY: Profile = Profile {
-    height_ratio: Some(0.1),
-    min_steps: 1,
-    max_steps: 16,
-    step_rule: StepRule::Fractional,
-    absolute_divisor: true,
-    mips: false,
-    ..ENGINE
-};
-
 impl Profile {
+    pub const TEXTBOOK: Self = Self {
+        hit_source: HitSource::POM,
+        height_ratio: None,
+        reference_plane: 1.0,
+        min_steps: 8,
+        max_steps: 32,
+        step_rule: StepRule::Whole,
+        refine_steps: 0,
+        refetches: 0,
+        guard: Guard::None,
+        absolute_divisor: false,
+        stretch_aware: true,
+        mips: true,
+        pdo: 0.0,
+        caster: Caster::Flat,
+    };
+
     fn row(technique: Technique) -> Self {
         match technique {
-            Technique::Flat | Technique::Displace => Self { hit_source: HitSource::FLAT, ..TEXTBOOK },
-            Technique::Offset => Self { hit_source: HitSource::OFFSET, ..TEXTBOOK },
-            Technique::Steep => Self { hit_source: HitSource::STEEP, ..TEXTBOOK },
-            Technique::Pom => TEXTBOOK,
-            Technique::Relief => Self { hit_source: HitSource::RELIEF, refine_steps: 5, ..TEXTBOOK },
+            Technique::Flat | Technique::Displace => Self { hit_source: HitSource::FLAT, ..Self::TEXTBOOK },
+            Technique::Offset => Self { hit_source: HitSource::OFFSET, ..Self::TEXTBOOK },
+            Technique::Steep => Self { hit_source: HitSource::STEEP, ..Self::TEXTBOOK },
+            Technique::Pom => Self::TEXTBOOK,
+            Technique::Relief => Self { hit_source: HitSource::RELIEF, refine_steps: 5, ..Self::TEXTBOOK },
             Technique::Exact => {
-                Self { hit_source: HitSource::EXACT, pdo: 1.0, caster: Caster::Offset, ..TEXTBOOK }
+                Self { hit_source: HitSource::EXACT, pdo: 1.0, caster: Caster::Offset, ..Self::TEXTBOOK }
             }
-            Technique::UnityStandard => Self {
-                hit_source: HitSource::OFFSET,
-                height_ratio: Some(0.02),
-                reference_plane: 0.5,
-                guard: Guard::Bias,
-                ..ENGINE
-            },
-            Technique::UnityHdrp => Self {
-                hit_source: HitSource::SECANT,
-                height_ratio: Some(0.02),
-                min_steps: 5,
-                max_steps: 15,
-                step_rule: StepRule::ByShift,
-                refine_steps: 3,
-                stretch_aware: true,
-                caster: Caster::Offset,
-                ..ENGINE
-            },
-            Technique::Godot => Self { hit_source: HitSource::OFFSET, guard: Guard::NoDivision, ..ENGINE },
-            Technique::GodotDeep => {
-                Self { step_rule: StepRule::Fractional, refetches: 1, guard: Guard::NoDivision, ..ENGINE }
-            }
-            Technique::BevyOcclusion => Self { refetches: 1, ..BEVY },
-            Technique::BevyRelief => Self { hit_source: HitSource::RELIEF, refine_steps: 5, ..BEVY },
-            Technique::UnrealBumpOffset => Self {
-                hit_source: HitSource::OFFSET,
-                reference_plane: 0.5,
-                guard: Guard::NoDivision,
-                ..ENGINE
-            },
-            Technique::UnrealPom => ENGINE,
+            Technique::Engine(shader) => shader.profile,
         }
     }
 

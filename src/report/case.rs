@@ -9,24 +9,16 @@ use crate::scenario::{Case, CaseId, Expectation, Metrics};
 use crate::snapshot::{Fingerprint, Outcome};
 
 /// In the order that reports list them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
     Error,
     Fail,
     New,
     Pass,
-}
-
-impl Status {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Fail => "fail",
-            Self::New => "new",
-            Self::Pass => "pass",
-        }
-    }
 }
 
 /// The pictures that a case can have.

@@ -91,7 +91,7 @@ fn states(report: &Report) -> States {
         states.entry(kind).or_default().extend(state.map(|state| (name.into(), state.into())));
     };
     for case in &report.cases {
-        set(Kind::Case, &case.id.to_string(), Some(case.status.name()));
+        set(Kind::Case, &case.id.to_string(), Some(case.status.into()));
     }
     for material in &report.materials {
         let name = &material.name;

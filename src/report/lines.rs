@@ -27,7 +27,7 @@ pub fn lines(report: &Report) -> Vec<String> {
     let failures = report.failures_first().into_iter().filter(|case| case.status <= Status::Fail);
     let failure = |case: &CaseResult| {
         let details = [case.reasons(), case.remarks()].concat();
-        entry(&case.status.name().to_uppercase(), case.id.to_string(), details)
+        entry(&<&str>::from(case.status).to_uppercase(), case.id.to_string(), details)
     };
     list(&mut lines, failures.map(failure).collect());
 

@@ -1,7 +1,6 @@
 //! What is measured of a case.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,8 +8,23 @@ use serde::{Deserialize, Serialize};
 pub type Metrics = BTreeMap<Metric, f64>;
 
 /// A unit of hit distance is one level-0 texel, or the shorter side of the pixel's footprint where that is larger.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
+    strum::VariantNames,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Metric {
     /// Mean distance between the case's hit and the exact one, in texels or pixel footprints.
     UvError,
@@ -41,22 +55,6 @@ pub enum Metric {
 }
 
 impl Metric {
-    pub const ALL: [Self; 13] = [
-        Self::UvError,
-        Self::MissRate,
-        Self::Samples,
-        Self::MapOffset,
-        Self::NormalError,
-        Self::DepthError,
-        Self::OcclusionError,
-        Self::FalseShadow,
-        Self::MissedShadow,
-        Self::Swim,
-        Self::ColorError,
-        Self::SeamStep,
-        Self::Gap,
-    ];
-
     /// What a case must have for this metric to exist; `None` where every case produces it.
     pub fn requirement(self) -> Option<&'static str> {
         match self {
@@ -64,11 +62,5 @@ impl Metric {
             Self::Gap => Some("a surface with `technique = \"displace\"`"),
             _ => None,
         }
-    }
-}
-
-impl fmt::Display for Metric {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
     }
 }

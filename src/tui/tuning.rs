@@ -47,12 +47,14 @@ impl Tuning {
             Action::Technique(direction) => {
                 // Techniques compare only at one depth, and each engine would bring its own.
                 surface.height_ratio.get_or_insert(HeightRatio::Material);
-                let count = Technique::ALL.len() as isize;
-                let start =
-                    Technique::ALL.iter().position(|&known| known == surface.technique).unwrap_or(0) as isize;
-                for step in 1..=count {
-                    let index = (start + step * isize::from(direction)).rem_euclid(count);
-                    self.scene.surface.technique = Technique::ALL[index as usize];
+                let mut all = Technique::all();
+                if direction < 0 {
+                    all.reverse();
+                }
+                let start = all.iter().position(|&known| known == surface.technique).unwrap_or(0);
+                all.rotate_left(start + 1);
+                for technique in all {
+                    self.scene.surface.technique = technique;
                     if self.scene.check().is_ok() {
                         break;
                     }
@@ -98,7 +100,7 @@ mod tests {
 
     #[test]
     fn every_technique_shows_the_materials_depth() {
-        for presses in 1..=Technique::ALL.len() {
+        for presses in 1..=Technique::all().len() {
             let surface = after(&vec![Action::Technique(1); presses]).surface;
             assert_eq!(render::effective(&surface, 0.035).height_ratio, 0.035, "{}", surface.technique);
         }

@@ -1,15 +1,14 @@
 //! The search for an engine's cheapest setting within an error budget.
 
-mod engine;
 mod search;
 mod trial;
 
-pub use engine::{Setting, Shaders};
 use serde::Serialize;
-use trial::Bench;
 pub use trial::Goal;
+use trial::TrialRunner;
 
 use crate::diagnostic::Result;
+use crate::engines::{EngineShader, Setting};
 use crate::render::{Inputs, Renderer};
 use crate::scenario::scene::{ReferenceRay, Technique};
 
@@ -76,16 +75,20 @@ pub struct DepthLost {
     pub share_along_v: f64,
 }
 
-pub fn tune(renderer: &mut Renderer, inputs: &Inputs<'_>, goal: &Goal, shaders: &Shaders) -> Result<Tuning> {
-    let mut bench = Bench { renderer, inputs };
+pub fn tune(
+    renderer: &mut Renderer,
+    inputs: &Inputs<'_>,
+    goal: &Goal,
+    shaders: &'static [EngineShader],
+) -> Result<Tuning> {
+    let mut runner = TrialRunner { renderer, inputs };
     let (mut trials, mut depth_lost) = (Vec::new(), Vec::new());
-    for &technique in shaders.techniques() {
-        let ladder = engine::ladder(technique);
-        trials.extend(search::climb(&ladder, |steps| bench.trial(goal, Setting::new(technique, steps)))?);
+    for shader in shaders {
+        trials.extend(search::climb(&shader.ladder(), |steps| runner.trial(goal, shader.setting(steps)))?);
         depth_lost.push(DepthLost {
-            technique,
-            share: bench.depth_lost(goal, technique, 0.0)?,
-            share_along_v: bench.depth_lost(goal, technique, 90.0)?,
+            technique: Technique::Engine(shader),
+            share: runner.depth_lost(goal, shader, 0.0)?,
+            share_along_v: runner.depth_lost(goal, shader, 90.0)?,
         });
     }
     trials
@@ -98,38 +101,37 @@ pub fn tune(renderer: &mut Renderer, inputs: &Inputs<'_>, goal: &Goal, shaders: 
     });
     let fallback = match answer {
         Some(_) => None,
-        None => best(&mut bench, goal, &trials)?.map(|best| fallback(&mut bench, goal, best)).transpose()?,
+        None => {
+            best(&mut runner, goal, &trials)?.map(|best| fallback(&mut runner, goal, best)).transpose()?
+        }
     };
-    let limit = |&technique: &Technique| crate::export::out_of_range(technique, goal.height_ratio);
-    let warnings = shaders.techniques().iter().filter_map(limit).collect();
+    let warnings = shaders.iter().filter_map(|shader| shader.range_warning(goal.height_ratio)).collect();
     Ok(Tuning { trials, answer, fallback, depth_lost, warnings })
 }
 
 /// The most accurate march, or offset if there is none. Where its ray is wrong by design, more steps soon gain
 /// nothing, so it gets the fewest that follow that ray within the budget.
-fn best(bench: &mut Bench<'_>, goal: &Goal, trials: &[Trial]) -> Result<Option<Setting>> {
-    let ladder = |trial: &Trial| engine::ladder(trial.setting.technique);
-    let is_offset = |trial: &Trial| ladder(trial).len() == 1;
+fn best(runner: &mut TrialRunner<'_>, goal: &Goal, trials: &[Trial]) -> Result<Option<Setting>> {
+    let is_offset = |trial: &Trial| !trial.setting.shader.marches();
     let best = trials
         .iter()
         .min_by(|a, b| is_offset(a).cmp(&is_offset(b)).then(a.miss_rate.total_cmp(&b.miss_rate)));
     let Some(best) = best else { return Ok(None) };
     let own_ray = Goal { ray: ReferenceRay::Technique, ..goal.clone() };
-    let marches = search::climb(&ladder(best), |steps| {
-        bench.trial(&own_ray, Setting::new(best.setting.technique, steps))
-    })?;
+    let shader = best.setting.shader;
+    let marches = search::climb(&shader.ladder(), |steps| runner.trial(&own_ray, shader.setting(steps)))?;
     let enough =
         marches.iter().filter(|trial| trial.meets_budget).min_by_key(|trial| trial.setting.max_steps);
     Ok(Some(enough.unwrap_or(best).setting))
 }
 
 /// Head-on, or with no depth, every technique is exact, so both searches end somewhere.
-fn fallback(bench: &mut Bench<'_>, goal: &Goal, setting: Setting) -> Result<Fallback> {
+fn fallback(runner: &mut TrialRunner<'_>, goal: &Goal, setting: Setting) -> Result<Fallback> {
     /// The ratio is found to this share of the one asked for.
     const RATIO_STEPS: u32 = 100;
     let ratio =
         |step: u32| (goal.height_ratio * f64::from(step) / f64::from(RATIO_STEPS) * 1e6).round() / 1e6;
-    let mut meets = |goal: Goal| Ok(bench.trial(&goal, setting)?.meets_budget);
+    let mut meets = |goal: Goal| Ok(runner.trial(&goal, setting)?.meets_budget);
     let degrees = search::last_true(goal.max_angle.ceil() as u32, |degrees| {
         meets(Goal { max_angle: degrees.into(), ..goal.clone() })
     })?;

@@ -1,8 +1,8 @@
 //! The views in which a setting is tried, and what is measured in them.
 
-use super::{Parameter, Setting, Trial};
+use super::{Parameter, Trial};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::export::accepted_ratio;
+use crate::engines::{EngineShader, Setting};
 use crate::render::{Frame, Inputs, Renderer, Wants};
 use crate::scenario::scene::{Camera, Guard, HeightRatio, Reference, ReferenceRay, Surface, Technique};
 use crate::scenario::{Metric, Scene};
@@ -45,7 +45,9 @@ pub struct Goal {
 
 impl Goal {
     pub fn parameters(&self, setting: Setting) -> Vec<Parameter> {
-        setting.parameters(self.height_ratio, [self.tile_size, self.tile_size * self.tile_length])
+        let pairs =
+            setting.parameters(self.height_ratio, [self.tile_size, self.tile_size * self.tile_length]);
+        pairs.into_iter().map(|(name, value)| Parameter { name, value }).collect()
     }
 
     /// One tile, a square at a time, seen orthographically so that every pixel has the same angle.
@@ -53,7 +55,7 @@ impl Goal {
         let squares = self.tile_length.ceil().min(MOST_SQUARES);
         let middle = |index: u32| ((f64::from(index) + 0.5) / squares - 0.5) * self.tile_length;
         let views = (0..squares as u32).flat_map(|index| VIEWS.map(|view| (view, [0.0, 0.0, middle(index)])));
-        let shown = accepted_ratio(setting.technique, self.height_ratio);
+        let shown = setting.shader.nearest_ratio(self.height_ratio);
         let wanted = if self.ray == ReferenceRay::Technique { shown } else { self.height_ratio };
         let scene = |((share, azimuth), target): ((f64, f64), _)| {
             let angle = (self.max_angle * share * 1000.0).round() / 1000.0;
@@ -63,7 +65,7 @@ impl Goal {
                 size: [self.pixels, rows.max(LEAST_ROWS)],
                 camera: Camera { angle, azimuth, target, orthographic: Some(1.0), ..Camera::default() },
                 surface: Surface {
-                    technique: setting.technique,
+                    technique: setting.technique(),
                     height_ratio: Some(HeightRatio::Fixed(shown)),
                     min_steps: Some(setting.min_steps),
                     max_steps: Some(setting.max_steps),
@@ -84,10 +86,10 @@ impl Goal {
     /// The same views as a scenario file, with the budget as its expectation.
     pub fn scenario(&self, setting: Setting) -> String {
         let Self { max_angle, max_miss, height_ratio, .. } = self;
-        let Setting { technique, min_steps, max_steps } = setting;
+        let (Setting { shader, min_steps, max_steps }, technique) = (setting, setting.technique());
         let material = toml::Value::from(self.material.as_str());
         let wanted = if self.follows_material { "\"material\"".into() } else { format!("{height_ratio:?}") };
-        let shown = match accepted_ratio(technique, *height_ratio) {
+        let shown = match shader.nearest_ratio(*height_ratio) {
             nearest if nearest == *height_ratio => wanted.clone(),
             nearest => format!("{nearest:?}"),
         };
@@ -116,12 +118,12 @@ impl Goal {
     }
 }
 
-pub struct Bench<'a> {
+pub struct TrialRunner<'a> {
     pub renderer: &'a mut Renderer,
     pub inputs: &'a Inputs<'a>,
 }
 
-impl Bench<'_> {
+impl TrialRunner<'_> {
     fn render(&mut self, scenes: &[Scene], wants: Wants) -> Result<Vec<Frame>> {
         scenes.iter().map(|scene| self.renderer.render(self.inputs, scene, wants)).collect()
     }
@@ -150,8 +152,8 @@ impl Bench<'_> {
     }
 
     /// Measured on the shader itself: a one-fetch shift along the technique's ray, over that along the true one.
-    pub fn depth_lost(&mut self, goal: &Goal, technique: Technique, azimuth: f64) -> Result<f64> {
-        let own = goal.scenes(Setting::new(technique, 1)).swap_remove(0);
+    pub fn depth_lost(&mut self, goal: &Goal, shader: &'static EngineShader, azimuth: f64) -> Result<f64> {
+        let own = goal.scenes(shader.setting(1)).swap_remove(0);
         let engine = crate::render::effective(&own.surface, goal.height_ratio);
         // Under a reference plane of 0 or of 1, some of any map shifts.
         let along = |(guard, stretch_aware, ratio), plane| Scene {

@@ -80,7 +80,8 @@ impl Plan {
         let readable = self.scenarios.iter().map(|scenario| scenario.name.clone());
         let scenarios: Vec<_> =
             readable.chain(self.unreadable.iter().map(|(name, _)| name.clone())).collect();
-        let metrics = Metric::ALL.map(|metric| metric.to_string());
+        let metrics =
+            Vec::from_iter(<Metric as strum::VariantNames>::VARIANTS.iter().map(ToString::to_string));
         let idle = |filter| Diagnostic::new(format!("no scenario matches `{filter}`"));
         let mut warnings: Vec<_> = self.idle_filters.iter().map(idle).collect();
         for material in &catalog.materials {

@@ -4,8 +4,11 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::{EnumIter, IntoEnumIterator};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+use crate::engines::{ENGINES, EngineShader, by_name};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema, EnumIter)]
 #[serde(rename_all = "kebab-case")]
 pub enum Technique {
     /// The normal map only.
@@ -22,40 +25,37 @@ pub enum Technique {
     Displace,
     /// Solves the ray against every bilinear patch that it crosses.
     Exact,
-    UnityStandard,
-    UnityHdrp,
-    Godot,
-    GodotDeep,
-    BevyOcclusion,
-    BevyRelief,
-    UnrealBumpOffset,
-    UnrealPom,
+    /// One of an engine's own shaders.
+    #[serde(untagged, serialize_with = "EngineShader::serialize_name")]
+    #[schemars(schema_with = "shader_names")]
+    #[strum(disabled)]
+    Engine(&'static EngineShader),
 }
 
 impl Technique {
-    pub const ALL: [Self; 15] = [
-        Self::Flat,
-        Self::Offset,
-        Self::Steep,
-        Self::Pom,
-        Self::Relief,
-        Self::Displace,
-        Self::Exact,
-        Self::UnityStandard,
-        Self::UnityHdrp,
-        Self::Godot,
-        Self::GodotDeep,
-        Self::BevyOcclusion,
-        Self::BevyRelief,
-        Self::UnrealBumpOffset,
-        Self::UnrealPom,
-    ];
+    pub fn all() -> Vec<Self> {
+        Self::iter().chain(shaders().map(Self::Engine)).collect()
+    }
 }
 
 impl fmt::Display for Technique {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
+}
+
+impl<'de> Deserialize<'de> for Technique {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        by_name(deserializer, &Self::all())
+    }
+}
+
+fn shaders() -> impl Iterator<Item = &'static EngineShader> {
+    ENGINES.iter().flat_map(|engine| engine.shaders)
+}
+
+fn shader_names(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    schemars::json_schema!({ "type": "string", "enum": Vec::from_iter(shaders().map(|shader| shader.name)) })
 }
 
 /// Trades depth for stability where the view grazes the surface.

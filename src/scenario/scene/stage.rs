@@ -119,7 +119,7 @@ pub enum ReferenceRay {
     Technique,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::VariantArray)]
 #[serde(rename_all = "kebab-case")]
 pub enum View {
     Shaded,
@@ -144,20 +144,4 @@ pub enum View {
     Shadow,
     /// The distance from the exact hit: blue within a texel, then yellow to red at eight. Magenta: the wrong object.
     Error,
-}
-
-impl View {
-    pub const ALL: [Self; 11] = [
-        Self::Shaded,
-        Self::Height,
-        Self::Uv,
-        Self::Offset,
-        Self::ToEye,
-        Self::Normal,
-        Self::Mip,
-        Self::Fetches,
-        Self::Depth,
-        Self::Shadow,
-        Self::Error,
-    ];
 }

@@ -95,7 +95,7 @@ impl App {
             Action::Show(index) if index < views.len() => *self.chosen_view() = views[index].clone(),
             Action::NextDebugView(direction) => {
                 if std::mem::replace(self.chosen_view(), View::Debug) == View::Debug {
-                    let debug = &DebugView::ALL[1..];
+                    let debug = &<DebugView as strum::VariantArray>::VARIANTS[1..];
                     let place = debug.iter().position(|&view| view == self.choices.debug).unwrap_or(0);
                     self.choices.debug = debug[step(place, direction, debug.len())];
                 }

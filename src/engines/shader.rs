@@ -1,0 +1,126 @@
+//! One of an engine's parallax shaders, and a choice of its step counts.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::render::Profile;
+use crate::scenario::scene::Technique;
+
+/// What most engines do: a default depth of their own, and the same shift along both UV axes.
+pub const TYPICAL: Profile = Profile { height_ratio: Some(0.05), stretch_aware: false, ..Profile::TEXTBOOK };
+pub const ANY_RATIO: [f64; 2] = [0.0, f64::MAX];
+
+#[derive(Debug)]
+pub struct EngineShader {
+    /// As a scenario's `technique`.
+    pub name: &'static str,
+    pub profile: Profile,
+    /// The least and the greatest `height_ratio` that the engine's editor takes.
+    pub ratios: [f64; 2],
+    pub steps: Steps,
+    /// What to enter in the engine, under its own names and units.
+    pub parameters: fn(Values) -> Vec<(&'static str, String)>,
+}
+
+/// Which step counts can be set, and up to what. 128 stands for no limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Steps {
+    OneFetch,
+    Max(u32),
+    MinAndMax(u32),
+}
+
+#[derive(Clone, Copy)]
+pub struct Values {
+    pub ratio: f64,
+    /// A tile's size along u and along v, in metres.
+    pub tile: [f64; 2],
+    pub min_steps: u32,
+    pub max_steps: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Setting {
+    #[serde(rename = "technique", serialize_with = "EngineShader::serialize_name")]
+    pub shader: &'static EngineShader,
+    pub min_steps: u32,
+    pub max_steps: u32,
+}
+
+impl EngineShader {
+    pub fn nearest_ratio(&self, ratio: f64) -> f64 {
+        ratio.clamp(self.ratios[0], self.ratios[1])
+    }
+
+    /// What is lost, where the engine's slider does not reach `ratio`.
+    pub fn range_warning(&self, ratio: f64) -> Option<String> {
+        let nearest = self.nearest_ratio(ratio);
+        let result = match 100.0 * (1.0 - nearest / ratio) {
+            lost @ 0.0.. => format!("{lost:.0}% of the depth is lost"),
+            _ => "it looks deeper than it is".into(),
+        };
+        let (name, wanted) = (self.name, number(ratio));
+        (nearest != ratio).then(|| format!("the slider of {name} ends at a height_ratio of {nearest}, and the material's is {wanted}: {result}"))
+    }
+
+    pub fn serialize_name<S: serde::Serializer>(shader: &&Self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(shader.name)
+    }
+
+    pub fn marches(&self) -> bool {
+        self.steps != Steps::OneFetch
+    }
+
+    /// The settings of `max_steps` worth trying, in order.
+    pub fn ladder(&self) -> Vec<u32> {
+        let (Steps::Max(most) | Steps::MinAndMax(most)) = self.steps else { return vec![1] };
+        (0..=most.ilog2()).map(|power| 1 << power).collect()
+    }
+
+    /// The least steps, where they can be set, keep the proportion of the engine's defaults.
+    pub fn setting(&'static self, steps: u32) -> Setting {
+        let Profile { min_steps, max_steps, .. } = self.profile;
+        let [min_steps, max_steps] = match self.steps {
+            Steps::OneFetch => [1, 1],
+            Steps::Max(_) => [min_steps, steps],
+            Steps::MinAndMax(_) => [(steps * min_steps).div_ceil(max_steps), steps],
+        };
+        Setting { shader: self, min_steps, max_steps }
+    }
+}
+
+impl Setting {
+    pub fn technique(self) -> Technique {
+        Technique::Engine(self.shader)
+    }
+
+    /// `tune` and `export` both say this, so that they cannot differ.
+    pub fn parameters(self, ratio: f64, tile: [f64; 2]) -> Vec<(&'static str, String)> {
+        let Self { shader, min_steps, max_steps } = self;
+        (shader.parameters)(Values { ratio: shader.nearest_ratio(ratio), tile, min_steps, max_steps })
+    }
+}
+
+impl PartialEq for EngineShader {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { shader, min_steps, max_steps } = self;
+        write!(f, "{}", shader.name)?;
+        if shader.marches() { write!(f, ", {min_steps} to {max_steps} steps") } else { Ok(()) }
+    }
+}
+
+/// To six significant digits, which drops the dust of binary arithmetic, and always with a decimal point.
+pub fn float(value: f64) -> String {
+    format!("{:?}", format!("{value:.5e}").parse::<f64>().unwrap_or(value))
+}
+
+pub fn number(value: f64) -> String {
+    float(value).trim_end_matches(".0").into()
+}
