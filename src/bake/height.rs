@@ -27,6 +27,9 @@ pub struct HeightFacts {
     pub height_ratio: f64,
     /// Bits in a sample of the source file.
     pub source_bits: u8,
+    /// Source texels that held no data, and were filled.
+    #[serde(default)]
+    pub voids: usize,
 }
 
 impl Height {

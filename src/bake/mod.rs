@@ -18,6 +18,7 @@ mod resample;
 pub mod srgb;
 #[cfg(test)]
 mod tests;
+mod voids;
 
 pub use bounds::{Bound, bound_chain};
 pub use chain::{HeightChain, full_levels, height_chain};
@@ -28,6 +29,7 @@ pub use integrate::integrate;
 pub use normals::{derived_normals, unit};
 pub use remap::{Remap, RemapTable};
 pub use resample::{Resampler, fit, mip_size, resample};
+pub use voids::fill_voids;
 
 /// Part of every cache key. Raise the suffix with any change that alters a baked byte.
-pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+1");
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+2");

@@ -57,6 +57,7 @@ fn area_average(fine: &Plane<f64>, width: usize, height: usize) -> Plane<f64> {
 
 fn height_of(plane: &Plane<f32>) -> Height {
     let facts = HeightFacts {
+        voids: 0,
         size: [plane.width, plane.height],
         range: [0.0, 1.0],
         height_ratio: 0.05,

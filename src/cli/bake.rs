@@ -133,6 +133,9 @@ fn describe(outcome: &Outcome) -> String {
     if let Some(error) = outcome.bc4_error {
         line += &format!("; worst BC4 height error {:.2}%", error * 100.0);
     }
+    if let Some(voids) = outcome.voids {
+        line += &format!("; {voids} no-data texels (voids) were filled from the nearest heights");
+    }
     if !outcome.skipped_outputs.is_empty() {
         line += "; it has no albedo to bake";
     }

@@ -5,13 +5,10 @@ use serde::Serialize;
 use super::{Global, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint::{Edit, Report, Severity, Stats};
-use crate::pipeline;
+use crate::pipeline::{self, lint::Fixed};
 use crate::project::{Catalog, Project};
 use crate::shard::Shard;
 use crate::text::printable;
-
-/// One cure can uncover another: a curve shows only once exchanged channels are put back.
-const FIX_ROUNDS: usize = 4;
 
 /// Measure the sources and name their faults. Needs no GPU
 #[derive(clap::Args, Default)]
@@ -40,58 +37,47 @@ struct Document {
     materials: Vec<Report>,
     fixed: Vec<Fixed>,
     unmatched: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct Fixed {
-    material: String,
-    file: String,
-    edits: Vec<Edit>,
+    /// Files under the assets folder that are not used, and why.
+    warnings: Vec<Diagnostic>,
+    /// Files that `--fix` could not change.
+    errors: Vec<Diagnostic>,
 }
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     let project = Project::open(&global.root, &global.overrides())?;
-    let catalog = project.catalog()?.select(&args.names)?;
+    let whole = project.catalog()?;
+    let catalog = whole.select(&args.names)?;
     let materials = pipeline::lint::run(&catalog, args.shard, &|_| {});
-    let mut document = Document { materials, fixed: Vec::new(), unmatched: catalog.unmatched.clone() };
-    let failures = if args.fix { fix(&project, catalog, &mut document)? } else { Vec::new() };
-    failures.iter().for_each(streams::error);
+    let Catalog { unmatched, unused: warnings, .. } = catalog;
+    let mut document = Document { materials, fixed: Vec::new(), unmatched, warnings, errors: Vec::new() };
+    if args.fix {
+        fix(&project, &whole, &mut document)?;
+    }
+    document.warnings.iter().for_each(streams::warning);
+    document.errors.iter().for_each(streams::error);
     print(global, &document);
     global.emit(&document);
     let has_errors = document.materials.iter().any(|report| report.count(Severity::Error) > 0);
-    Ok(Verdict::passed_if(!has_errors && failures.is_empty()))
+    Ok(Verdict::passed_if(!has_errors && document.errors.is_empty()))
 }
 
-/// Applies cures and lints again until none is left. Returns the files that could not be written.
-fn fix(project: &Project, mut catalog: Catalog, document: &mut Document) -> Result<Vec<Diagnostic>> {
-    let mut failures = Vec::new();
-    for _ in 0..FIX_ROUNDS {
-        let mut changed = Vec::new();
-        for report in &document.materials {
-            let Some(material) = catalog.get(&report.name) else { continue };
-            match pipeline::lint::fix(material, report) {
-                Ok(edits) if edits.is_empty() => {}
-                Ok(edits) => {
-                    let file = &material.settings_file;
-                    let file = file.strip_prefix(".").unwrap_or(file).to_string_lossy().into_owned();
-                    document.fixed.push(Fixed { material: report.name.clone(), file, edits });
-                    changed.push(report.name.clone());
-                }
-                Err(error) => failures.push(error),
-            }
-        }
-        if changed.is_empty() {
-            break;
-        }
-        catalog = project.catalog()?;
-        catalog.materials.retain(|material| changed.binary_search(&material.name).is_ok());
-        for report in pipeline::lint::run(&catalog, None, &|_| {}) {
-            if let Ok(index) = document.materials.binary_search_by(|old| old.name.cmp(&report.name)) {
-                document.materials[index] = report;
-            }
+/// Writes the cures, and lints again what they changed.
+fn fix(project: &Project, catalog: &Catalog, document: &mut Document) -> Result<()> {
+    for result in pipeline::lint::fix(catalog, &document.materials) {
+        match result {
+            Ok(fixed) => document.fixed.push(fixed),
+            Err(error) => document.errors.push(error),
         }
     }
-    Ok(failures)
+    let mut changed = project.catalog()?;
+    let is_fixed = |name: &String| document.fixed.binary_search_by(|fixed| fixed.material.cmp(name)).is_ok();
+    changed.materials.retain(|material| is_fixed(&material.name));
+    for report in pipeline::lint::run(&changed, None, &|_| {}) {
+        if let Ok(index) = document.materials.binary_search_by(|old| old.name.cmp(&report.name)) {
+            document.materials[index] = report;
+        }
+    }
+    Ok(())
 }
 
 fn print(global: &Global, document: &Document) {

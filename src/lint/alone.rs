@@ -10,6 +10,8 @@ use crate::texture::HeightFormat;
 /// About half of real maps lie below this standard deviation, so it is advice and no more.
 const LOW_CONTRAST: f64 = 0.15;
 const LOW_PEAK: f64 = 0.75;
+/// Stretching heights that span this much gains little.
+const MOST_OF_THE_DEPTH: f64 = 0.8;
 const FAR_FROM_MIDDLE: f64 = 0.2;
 const FEW_LEVELS: u32 = 64;
 
@@ -32,7 +34,7 @@ fn low_contrast(&Stats { min, max, std, .. }: &Stats) -> Option<Finding> {
         format!("the standard deviation is {std:.3}, and the heights span {:.0}% of the depth", used * 100.0);
     let cure = match used {
         0.0 => "check `channel` and `range`, and that the right layer was exported".into(),
-        ..0.8 => format!(
+        ..MOST_OF_THE_DEPTH => format!(
             "set `normalize = true`, which keeps the depth and spends every step on it; for deeper relief, \
              raise `height_ratio` up to {:.1} times",
             1.0 / used
@@ -47,7 +49,7 @@ fn low_contrast(&Stats { min, max, std, .. }: &Stats) -> Option<Finding> {
     )
 }
 
-fn off_centre(&Stats { max, mean, .. }: &Stats) -> Option<Finding> {
+fn off_centre(&Stats { min, max, mean, .. }: &Stats) -> Option<Finding> {
     let (evidence, message, plane) = if max < LOW_PEAK {
         (max, format!("the peaks reach only {max:.2}, and the mean is {mean:.2}"), "1")
     } else if (mean - 0.5).abs() > FAR_FROM_MIDDLE {
@@ -55,13 +57,16 @@ fn off_centre(&Stats { max, mean, .. }: &Stats) -> Option<Finding> {
     } else {
         return None;
     };
-    let cure = if max < LOW_PEAK { "set `normalize = true`, or " } else { "" };
+    let mut cure = format!("put the engine's reference plane at {mean:.2}");
+    if (f64::MIN_POSITIVE..MOST_OF_THE_DEPTH).contains(&(max - min)) {
+        cure += &format!("; or set `normalize = true`, and put it at {:.2}", (mean - min) / (max - min));
+    }
     Some(
         Finding::advice(Rule::OffCentre, evidence, message)
             .looks(format!(
                 "with the reference plane at {plane}, the whole surface slides as the camera moves"
             ))
-            .cure(format!("{cure}put the engine's reference plane at {mean:.2}")),
+            .cure(cure),
     )
 }
 
@@ -70,7 +75,8 @@ fn banding(stats: &Stats, stored: &Height, format: HeightFormat) -> Option<Findi
     let bits = stored.facts.source_bits;
     let texels = stored.facts.size[0] * stored.facts.size[1];
     let baked = ((max - min) * 255.0) as u32 + 1;
-    let finding = if bits > 8 && (8..=256).contains(&levels) && holds_only_bytes(stored) {
+    let could_be_bytes = bits > 8 && (8..=256).contains(&levels);
+    let finding = if could_be_bytes && holds_only_bytes(stored, levels) {
         let message = format!("the file has {bits} bits, but holds only 8 bits: {levels} levels");
         Finding::warning(Rule::Banding, levels.into(), message)
             .cure("export it again from a document that has had 16 bits all along")
@@ -90,20 +96,22 @@ fn banding(stats: &Stats, stored: &Height, format: HeightFormat) -> Option<Findi
     Some(finding.looks("terraces on gentle slopes, plainest under low light"))
 }
 
-/// Whether every value is an 8-bit code, widened by repeating it or by padding it with zeros.
-fn holds_only_bytes(stored: &Height) -> bool {
+/// Whether each of the `levels` is an 8-bit code of its own, widened by repeating it or by padding it with zeros.
+fn holds_only_bytes(stored: &Height, levels: u32) -> bool {
     let [low, high] = stored.facts.range.map(|end| end as f32);
     let mut row = Vec::new();
     [255.0, 65535.0 / 256.0].into_iter().any(|codes: f32| {
-        let is_code = |&value: &f32| {
+        let mut extent = [f32::INFINITY, f32::NEG_INFINITY];
+        let mut is_code = |&value: &f32| {
             let code = (low + value * (high - low)) * codes;
+            extent = [extent[0].min(code), extent[1].max(code)];
             // `range` clips to 0 and 1. Half floats hold a code to within 1/16.
             value == 0.0 || value == 1.0 || (code - code.round()).abs() < 0.07
         };
         (0..stored.facts.size[1]).all(|y| {
             stored.row(y, &mut row);
-            row.iter().all(is_code)
-        })
+            row.iter().all(&mut is_code)
+        }) && extent[1] - extent[0] + 3.0 >= levels as f32
     })
 }
 

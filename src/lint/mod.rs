@@ -9,6 +9,7 @@ mod correlate;
 mod curve;
 mod fix;
 mod orientation;
+mod reading;
 mod reduce;
 mod regression;
 mod report;
@@ -16,12 +17,13 @@ mod seam;
 mod survey;
 
 pub use fix::rewrite;
+pub use reading::byte_order;
 pub use reduce::Reduction;
 pub use report::{Edit, Finding, Report, Severity, Stats};
 
 use crate::bake::Height;
 use crate::plane::Plane;
-use crate::project::{HeightFrom, Material, Role, Settings};
+use crate::project::{HeightFrom, Material, Role, Rule, Settings};
 use survey::Survey;
 
 /// A material's maps, as its settings will bake them.
@@ -33,6 +35,8 @@ pub struct Maps<'a> {
     pub slopes: Option<[Plane<f32>; 2]>,
     /// From `Reduction::lightness`.
     pub lightness: Option<Plane<f32>>,
+    /// From `Reduction::occlusion`.
+    pub occlusion: Option<Plane<f32>>,
     /// Of the other maps' sources.
     pub sizes: Vec<(Role, [usize; 2])>,
 }
@@ -43,11 +47,11 @@ pub fn stored_settings(settings: &Settings) -> Settings {
     Settings { encoding: plain.encoding, invert: false, normalize: false, ..settings.clone() }
 }
 
-/// `unreadable` holds a finding for each of the other maps that could not be read.
-pub fn judge(material: &Material, maps: &Maps, unreadable: Vec<Finding>) -> Report {
+/// `findings` holds those that came up in reading the maps.
+pub fn judge(material: &Material, maps: &Maps, mut findings: Vec<Finding>) -> Report {
     let settings = &material.settings;
     let survey = Survey::of(maps.height);
-    let mut findings = unreadable;
+    findings.extend(reading::voids(&survey, maps.height.facts, settings));
     let mut implied_ratio = None;
     match &maps.slopes {
         Some(slopes) if settings.height_from == HeightFrom::Normal => {
@@ -56,8 +60,11 @@ pub fn judge(material: &Material, maps: &Maps, unreadable: Vec<Finding>) -> Repo
         Some(slopes) => {
             let placement = alignment::of_normals(&survey.reduced, slopes, maps.height.facts.size);
             if placement.is_comparable {
+                let occlusion = maps.occlusion.as_ref();
+                let is_deep =
+                    occlusion.and_then(|map| orientation::is_deep_by_occlusion(&survey.reduced, map));
                 let orientation =
-                    orientation::judge(&survey.reduced, slopes, maps.height.facts.size, settings);
+                    orientation::judge(&survey.reduced, slopes, maps.height.facts.size, is_deep, settings);
                 if orientation.rise.is_none()
                     && orientation.findings.is_empty()
                     && placement.finding.is_none()
@@ -85,6 +92,13 @@ pub fn judge(material: &Material, maps: &Maps, unreadable: Vec<Finding>) -> Repo
     }
     findings.extend(seam::judge(&survey, settings.wrap));
     findings.extend(alone::judge(&survey, maps, settings));
+    // Where the middle lies depends on which way is up.
+    let is_open = |finding: &Finding| finding.severity != Severity::Note && finding.fix.is_empty();
+    if findings.iter().any(|finding| {
+        matches!(finding.rule, Rule::InvertedHeight | Rule::SwappedChannels) && is_open(finding)
+    }) {
+        findings.retain(|finding| finding.rule != Rule::OffCentre);
+    }
 
     let mut findings: Vec<_> =
         findings.into_iter().filter_map(|finding| finding.at(&material.lint)).collect();

@@ -1,11 +1,14 @@
 //! Which way up the height is, and which way the normal map's channels point.
 //!
-//! Red states the slope to the right under every convention, so its sign against the height's own slope
-//! says what white means. Green's sign against red's then gives the convention.
+//! Each channel agrees with the height's slope or opposes it. Two signs cannot tell three faults apart:
+//! inverting the height measures the same as flipping both channels. So an occlusion map, which is dark in
+//! hollows, says which way is up. Without one, a cure is sure only where one common fault explains all.
 
-use super::correlate::{LEAST_SIDE, Spectrum, centred, chance, correlation, dot, gradient, resized, size_of};
+use super::correlate::{
+    LEAST_SIDE, Spectrum, centred, chance, correlation, dot, gradient, interior, resized, size_of,
+};
 use super::report::Finding;
-use crate::plane::Plane;
+use crate::plane::{Plane, Wrap};
 use crate::project::{Convention, Rule, Settings};
 
 /// A correlation that is clear if no other shift gives more. Regular patterns need this, since they agree at
@@ -33,16 +36,47 @@ struct Agreement {
 }
 
 impl Agreement {
+    fn between(a: &Spectrum, b: &Spectrum) -> Self {
+        let by_shift = a.against(b);
+        let r = f64::from(by_shift.get(0, 0));
+        let best = by_shift.texels.iter().fold(0.0, |best, r| f64::from(r.abs()).max(best));
+        let least = (STRONG.max(0.95 * best)).min(FAINT.max(CLEAR_OF_CHANCE * chance(&by_shift)));
+        Self { r, is_clear: r.abs() >= least }
+    }
+
+    fn times(self, sign: f64) -> Self {
+        Self { r: self.r * sign, ..self }
+    }
+
     fn is_hint(self) -> bool {
         self.r.abs() >= FAINT
     }
 }
 
-/// `full_size` is the height's before it was reduced.
+/// Whether the occlusion map is bright in the height's hollows; `None` where it does not clearly say.
+pub fn is_deep_by_occlusion(height: &Plane<f32>, occlusion: &Plane<f32>) -> Option<bool> {
+    let size @ [width, rows] = size_of(occlusion);
+    // Occlusion follows a texel's height over its surroundings, not the height itself.
+    let prominence = |plane: &Plane<f32>| {
+        let reach = (width.min(rows) / 32).max(2) as isize;
+        Spectrum::of(&interior(size, |x, y| {
+            let around = [(-reach, 0), (reach, 0), (0, -reach), (0, reach)]
+                .map(|(dx, dy)| plane.continued(x as isize + dx, y as isize + dy, [Wrap::Clamp; 2]));
+            plane.get(x, y) - around.iter().sum::<f32>() / 4.0
+        }))
+    };
+    let is_large_enough = width.min(rows) >= LEAST_SIDE;
+    let agreement = is_large_enough
+        .then(|| Agreement::between(&prominence(&resized(height, size)), &prominence(occlusion)))?;
+    (agreement.is_clear && agreement.r.abs() >= STRONG).then_some(agreement.r < 0.0)
+}
+
+/// `full_size` is the height's before it was reduced. `is_deep` is from `is_deep_by_occlusion`.
 pub fn judge(
     height: &Plane<f32>,
     slopes: &[Plane<f32>; 2],
     full_size: [usize; 2],
+    is_deep: Option<bool>,
     settings: &Settings,
 ) -> Orientation {
     let fine = size_of(&slopes[0]);
@@ -51,7 +85,7 @@ pub fn judge(
     let mut tries =
         sizes.into_iter().filter(|size| size.iter().all(|&side| side >= LEAST_SIDE)).map(|size| {
             let slopes = slopes.each_ref().map(|plane| resized(plane, size));
-            judge_at(&resized(height, size), &slopes, full_size, settings)
+            judge_at(&resized(height, size), &slopes, full_size, is_deep, settings)
         });
     match tries.next().unwrap_or_default() {
         first if first.rise.is_some() => first,
@@ -63,19 +97,15 @@ fn judge_at(
     height: &Plane<f32>,
     slopes: &[Plane<f32>; 2],
     full_size: [usize; 2],
+    is_deep: Option<bool>,
     settings: &Settings,
 ) -> Orientation {
     let own = gradient(height);
     let stated = slopes.each_ref().map(centred);
     let (own_spectra, stated_spectra) =
         (own.each_ref().map(Spectrum::of), stated.each_ref().map(Spectrum::of));
-    let agreement = |axis: usize, channel: usize| {
-        let by_shift = own_spectra[axis].against(&stated_spectra[channel]);
-        let r = f64::from(by_shift.get(0, 0));
-        let best = by_shift.texels.iter().fold(0.0, |best, r| f64::from(r.abs()).max(best));
-        let least = (STRONG.max(0.95 * best)).min(FAINT.max(CLEAR_OF_CHANCE * chance(&by_shift)));
-        Agreement { r, is_clear: r.abs() >= least }
-    };
+    let agreement =
+        |axis: usize, channel: usize| Agreement::between(&own_spectra[axis], &stated_spectra[channel]);
     let (direct, crossed) = ([agreement(0, 0), agreement(1, 1)], [agreement(0, 1), agreement(1, 0)]);
     let strength = |[x, y]: [Agreement; 2]| (x.r.abs() + y.r.abs()) / 2.0;
     // Diagonal ridges agree both ways, so the crossed pair must win by a margin.
@@ -84,9 +114,9 @@ fn judge_at(
     let (axes, channels) = if is_swapped { (crossed, [1, 0]) } else { (direct, [0, 1]) };
 
     let findings = if is_swapped {
-        vec![swapped(crossed, strength(crossed), strength(direct), settings)]
+        vec![swapped(crossed, strength(crossed), strength(direct), is_deep, settings)]
     } else {
-        polarity_and_green(direct, integrability(slopes), settings)
+        signs(direct, integrability(slopes), is_deep, settings)
     };
     let ratios: Vec<f64> = (0..2)
         .filter(|&axis| axes[axis].is_clear)
@@ -103,71 +133,111 @@ fn judge_at(
     Orientation { findings, implied_ratio, rise: implied_ratio.map(|_| [agreeing(0), agreeing(1)]) }
 }
 
-fn polarity_and_green([x, y]: [Agreement; 2], integrability: f64, settings: &Settings) -> Vec<Finding> {
+fn signs(
+    [x, y]: [Agreement; 2],
+    integrability: f64,
+    is_deep: Option<bool>,
+    settings: &Settings,
+) -> Vec<Finding> {
+    let measured = format!("red correlates {:+.2} with the height's slope, green {:+.2}", x.r, y.r);
     // The normal map's own consistency stands in for an axis along which the height says nothing.
     let is_integrable = integrability.abs() >= INTEGRABLE;
-    let polarity = match (x.is_clear, y.is_clear) {
-        (false, true) if is_integrable => Agreement { r: y.r * integrability.signum(), is_clear: true },
-        _ => x,
-    };
-    let mut findings = Vec::new();
-    if polarity.is_hint() && polarity.r < 0.0 {
-        let message = format!("the height falls where the normal map rises (correlation {:+.2})", polarity.r);
-        findings.push(
-            Finding::warning(Rule::InvertedHeight, polarity.r, message)
-                .looks("hollows stand out and bumps sink, while the lighting says the opposite")
-                .set("invert", !settings.invert)
-                .weak_unless(polarity.is_clear),
-        );
-    }
-    let against = |is_clear| {
-        let measured = format!("red correlates {:+.2} with the height's slope, green {:+.2}", x.r, y.r);
-        green_flipped(y.r * x.r.signum(), &measured, settings).weak_unless(is_clear)
-    };
-    match (x.is_clear && y.is_clear, x.r * y.r < 0.0) {
-        (true, true) => findings.push(against(true)),
-        (true, false) => {}
-        _ if is_integrable => findings.extend(inconsistent(integrability, settings)),
-        (false, true) if x.is_hint() && y.is_hint() => findings.push(against(false)),
-        _ if !x.is_hint() && y.is_clear && y.r < 0.0 => {
-            let measured =
-                format!("green correlates {:+.2} with the height's slope; or else white is deep", y.r);
-            findings.push(green_flipped(y.r, &measured, settings).weak_unless(false));
+    let (x, y) = match (x.is_clear, y.is_clear) {
+        (false, true) if is_integrable => (y.times(integrability.signum()), y),
+        (true, false) if is_integrable => (x, x.times(integrability.signum())),
+        (false, false) if is_integrable && integrability < 0.0 => {
+            return vec![inconsistent(integrability, settings)];
         }
-        _ => {}
+        _ => (x, y),
+    };
+    let opposes = |axis: Agreement| axis.is_hint() && axis.r < 0.0;
+    let is_clear = x.is_clear && y.is_clear;
+    let green = |is_clear| green_flipped(-y.r.abs(), &measured, settings).weak_unless(is_clear);
+    let invert = || inverted(-x.r.abs().max(y.r.abs()), &measured).set("invert", !settings.invert);
+    match (is_deep, opposes(x), opposes(y)) {
+        (_, false, false) => Vec::new(),
+        (Some(is_deep), ..) => {
+            let is_flipped = |axis: Agreement| axis.is_hint() && opposes(axis) != is_deep;
+            let findings = [
+                is_deep.then(|| invert().weak_unless(x.is_clear || y.is_clear)),
+                is_flipped(y).then(|| green(y.is_clear)),
+                is_flipped(x).then(|| red_flipped(-x.r.abs(), &measured, settings).weak_unless(x.is_clear)),
+            ];
+            findings.into_iter().flatten().collect()
+        }
+        (None, true, true) => vec![invert().weak_unless(x.is_clear)],
+        (None, false, true) if x.is_hint() => vec![green(is_clear)],
+        (None, false, true) => {
+            let measured = format!("{measured}; or else white is deep");
+            Vec::from_iter(y.is_clear.then(|| green_flipped(y.r, &measured, settings).weak_unless(false)))
+        }
+        (None, true, false) => {
+            let convention = format!(" and `normal_convention = \"{}\"`", other_convention(settings));
+            let cure = format!(
+                "look at the height map. If its hollows are {}, set `invert = {}`{}; if not, the normal map's \
+                 red is negated: set `normal_flip_red = {}`. An occlusion map would decide it",
+                if settings.invert { "dark" } else { "light" },
+                !settings.invert,
+                if y.is_hint() { &convention } else { "" },
+                !settings.normal_flip_red,
+            );
+            vec![inverted(x.r, &measured).cure(cure).weak_unless(x.is_clear)]
+        }
     }
-    findings
 }
 
 /// For a height that is integrated from the normal map, and so cannot be a witness.
 pub fn of_normals_alone(slopes: &[Plane<f32>; 2], settings: &Settings) -> Option<Finding> {
     let is_large_enough = size_of(&slopes[0]).iter().all(|&side| side >= LEAST_SIDE);
-    is_large_enough.then(|| inconsistent(integrability(slopes), settings))?
+    let integrability = is_large_enough.then(|| integrability(slopes))?;
+    (integrability <= -INTEGRABLE).then(|| inconsistent(integrability, settings))
 }
 
-/// On any surface ∂²h/∂x∂y = ∂²h/∂y∂x. Gives the two sides' correlation: −1 with a flipped green.
+/// On any surface ∂²h/∂x∂y = ∂²h/∂y∂x. Gives the two sides' correlation: −1 with one channel flipped.
 fn integrability([right, down]: &[Plane<f32>; 2]) -> f64 {
     correlation(&gradient(right)[1], &gradient(down)[0])
 }
 
-fn inconsistent(integrability: f64, settings: &Settings) -> Option<Finding> {
-    let measured =
-        format!("red and green fit no surface: their cross derivatives correlate {integrability:+.2}");
-    (integrability <= -INTEGRABLE).then(|| green_flipped(integrability, &measured, settings))
+/// Flipping either channel would mend it, and the wrong one turns the relief inside out.
+fn inconsistent(integrability: f64, settings: &Settings) -> Finding {
+    let message = format!(
+        "the normal map's red and green fit no surface: their cross derivatives correlate {integrability:+.2}"
+    );
+    Finding::warning(Rule::GreenFlipped, integrability, message).looks(GREEN_FLIPPED).cure(format!(
+        "set `normal_convention = \"{}\"`; if bumps then look like dents, set `normal_flip_red = {}` instead",
+        other_convention(settings),
+        !settings.normal_flip_red
+    ))
 }
+
+fn inverted(evidence: f64, measured: &str) -> Finding {
+    Finding::warning(
+        Rule::InvertedHeight,
+        evidence,
+        format!("the height falls where the other maps rise ({measured})"),
+    )
+    .looks("hollows stand out and bumps sink, while the lighting says the opposite")
+}
+
+const GREEN_FLIPPED: &str = "light from above shades the relief as if it came from below";
 
 fn green_flipped(evidence: f64, measured: &str, settings: &Settings) -> Finding {
     let (declared, found) = match settings.normal_convention {
         Convention::OpenGl => ("OpenGL", "DirectX"),
         Convention::DirectX => ("DirectX", "OpenGL"),
     };
-    Finding::warning(
-        Rule::GreenFlipped,
-        evidence,
-        format!("the normal map is {found}, but is read as {declared} ({measured})"),
-    )
-    .looks("light from above shades the relief as if it came from below")
-    .set("normal_convention", other_convention(settings))
+    let message = format!("the normal map is {found}, but is read as {declared} ({measured})");
+    Finding::warning(Rule::GreenFlipped, evidence, message)
+        .looks(GREEN_FLIPPED)
+        .set("normal_convention", other_convention(settings))
+}
+
+fn red_flipped(evidence: f64, measured: &str, settings: &Settings) -> Finding {
+    let message =
+        format!("the normal map's red is negated ({measured}; the occlusion map shows which way is up)");
+    Finding::warning(Rule::RedFlipped, evidence, message)
+        .looks("light from the left shades the relief as if it came from the right")
+        .set("normal_flip_red", !settings.normal_flip_red)
 }
 
 fn other_convention(settings: &Settings) -> &'static str {
@@ -177,26 +247,45 @@ fn other_convention(settings: &Settings) -> &'static str {
     }
 }
 
-fn swapped([x, y]: [Agreement; 2], crossed: f64, direct: f64, settings: &Settings) -> Finding {
+fn swapped(
+    axes: [Agreement; 2],
+    crossed: f64,
+    direct: f64,
+    is_deep: Option<bool>,
+    settings: &Settings,
+) -> Finding {
     let message = format!(
         "red follows the slope down the image and green the slope across it (correlation {crossed:.2}, against \
          {direct:.2} as they stand)"
     );
     let finding = Finding::warning(Rule::SwappedChannels, crossed, message)
         .looks("the relief is lit from a quarter turn away from the light");
-    // Exchanging the channels moves two negations to the other axis: that of red in `Reduction::slopes`,
-    // and DirectX's of green.
-    let sign = if settings.normal_convention == Convention::DirectX { 1.0 } else { -1.0 };
-    let finding = if x.r * sign < 0.0 {
-        // Either white is deep or the normals are turned by 90°. No measurement tells the two apart.
-        finding.cure(
-            "export the normal map again, since its vectors seem turned by 90°; but if white is deep in the \
-             height, toggle `normal_swap` and run `relievo lint --fix`",
-        )
-    } else if y.r * sign < 0.0 && y.is_hint() {
-        finding.set("normal_swap", !settings.normal_swap).set("normal_convention", other_convention(settings))
-    } else {
-        finding.set("normal_swap", !settings.normal_swap)
+    // Exchanging the channels moves each negation to the other axis: that of red in `Reduction::slopes`,
+    // and those of the settings.
+    let is_negated = (settings.normal_convention == Convention::DirectX) == settings.normal_flip_red;
+    let [x, y] = axes.map(|axis| axis.times(if is_negated { -1.0 } else { 1.0 }));
+    let cure_if = |is_deep: bool| {
+        let is_flipped = |axis: Agreement| axis.is_hint() && (axis.r < 0.0) != is_deep;
+        let edits: [(bool, &str, toml::Value); 4] = [
+            (true, "normal_swap", (!settings.normal_swap).into()),
+            (is_deep, "invert", (!settings.invert).into()),
+            (is_flipped(y), "normal_convention", other_convention(settings).into()),
+            (is_flipped(x), "normal_flip_red", (!settings.normal_flip_red).into()),
+        ];
+        let needed = edits.into_iter().filter(|(is_needed, ..)| *is_needed);
+        needed.fold(finding.clone(), |finding, (_, key, value)| finding.set(key, value))
+    };
+    let finding = match is_deep {
+        Some(is_deep) => cure_if(is_deep),
+        None if x.r >= 0.0 => cure_if(false),
+        None => {
+            let cure = format!(
+                "if the height is the right way up, the normals are turned by 90° or mirrored: {}. If not, {}",
+                cure_if(false).cure,
+                cure_if(true).cure
+            );
+            finding.clone().cure(cure)
+        }
     };
     finding.weak_unless(x.is_clear && y.is_clear || crossed >= STRONG)
 }

@@ -51,6 +51,11 @@ impl Reduction<2> {
 }
 
 impl Reduction<1> {
+    /// Takes a row of an occlusion map, or of one that packs it in red.
+    pub fn occlusion(&mut self, texels: &[[f32; 4]]) {
+        self.push(texels.iter().map(|&[red, ..]| [red]));
+    }
+
     /// Takes a row of linear colours. The root of luminance keeps the edges in dark parts.
     pub fn lightness(&mut self, colours: &[[f32; 4]]) {
         self.push(colours.iter().map(|&[r, g, b, _]| [(0.2126 * r + 0.7152 * g + 0.0722 * b).sqrt()]));

@@ -129,6 +129,16 @@ impl Finding {
         self
     }
 
+    /// With any sure cure made a mere suggestion.
+    pub fn unsettled(self) -> Self {
+        let is_kept = self.fix.is_empty();
+        self.weak_unless(is_kept)
+    }
+
+    pub fn fatal(self) -> Self {
+        Self { severity: Severity::Error, ..self }
+    }
+
     pub(super) fn weak_unless(self, is_clear: bool) -> Self {
         if is_clear {
             return self;
@@ -139,7 +149,7 @@ impl Finding {
     }
 
     /// The finding at its configured level; `None` where its rule is off.
-    pub(super) fn at(self, levels: &BTreeMap<Rule, Level>) -> Option<Self> {
+    pub fn at(self, levels: &BTreeMap<Rule, Level>) -> Option<Self> {
         let severity = match levels.get(&self.rule) {
             Some(Level::Off) => return None,
             Some(Level::Note) => Severity::Note,

@@ -16,10 +16,20 @@ const LEAST_STEP: f64 = 1.0 / 255.0;
 const LEAST_LINES: usize = 4;
 
 pub fn judge(survey: &Survey, wrap: [Wrap; 2]) -> Vec<Finding> {
-    (0..2).filter(|&axis| wrap[axis] == Wrap::Repeat).filter_map(|axis| along(survey, axis, wrap)).collect()
+    let seams = [0, 1].map(|axis| (wrap[axis] == Wrap::Repeat).then(|| along(survey, axis)).flatten());
+    // One `wrap` answers both axes.
+    let clamped = match [0, 1].map(|axis| wrap[axis] == Wrap::Clamp || seams[axis].is_some()) {
+        [true, false] => "[\"clamp\", \"repeat\"]",
+        [false, true] => "[\"repeat\", \"clamp\"]",
+        _ => "\"clamp\"",
+    };
+    let cure =
+        format!("paint the edges to match, or set `wrap = {clamped}` if it is not meant to tile that way");
+    seams.into_iter().flatten().map(|(finding, is_clear)| finding.cure(&cure).weak_unless(is_clear)).collect()
 }
 
-fn along(survey: &Survey, axis: usize, wrap: [Wrap; 2]) -> Option<Finding> {
+/// The finding, and whether its evidence is clear.
+fn along(survey: &Survey, axis: usize) -> Option<(Finding, bool)> {
     let (across, inside) =
         survey.steps[axis].split_last().filter(|(_, inside)| inside.len() >= LEAST_LINES)?;
     let len = survey.steps[1 - axis].len();
@@ -44,15 +54,7 @@ fn along(survey: &Survey, axis: usize, wrap: [Wrap; 2]) -> Option<Finding> {
     let message = format!(
         "the {edges} do not meet: the step across them is {step:.3}, {evidence:.1} times as {how} as any inside"
     );
-    let clamped = match (axis, wrap[1 - axis]) {
-        (_, Wrap::Clamp) => "\"clamp\"",
-        (0, _) => "[\"clamp\", \"repeat\"]",
-        _ => "[\"repeat\", \"clamp\"]",
-    };
-    let finding = Finding::warning(Rule::Seam, evidence, message)
-        .looks("a straight ledge between every two tiles")
-        .cure(format!(
-            "paint the edges to match, or set `wrap = {clamped}` if it is not meant to tile that way"
-        ));
-    Some(finding.weak_unless(ratio > CLEAR || raggedness > CLEAR && ratio > 1.0 && is_abrupt))
+    let finding =
+        Finding::warning(Rule::Seam, evidence, message).looks("a straight ledge between every two tiles");
+    Some((finding, ratio > CLEAR || raggedness > CLEAR && ratio > 1.0 && is_abrupt))
 }

@@ -49,6 +49,14 @@ impl Step {
 }
 
 impl Survey {
+    /// The root mean square step between neighbours in a row, in standard deviations: √2 for noise.
+    pub fn roughness(&self) -> f64 {
+        let texels = self.steps[0].len() * self.steps[1].len();
+        let inside = &self.steps[0][..self.steps[0].len() - 1];
+        let squares: f64 = inside.iter().map(|step| f64::from(step.sum_of_squares)).sum();
+        (squares / texels as f64).sqrt() / self.stats.std
+    }
+
     pub fn of(height: &Height) -> Self {
         let size @ [width, rows] = height.facts.size;
         let mut tally = Tally::new();

@@ -1,12 +1,18 @@
 //! A material's other maps.
 
+use std::path::Path;
+
 use super::{HeightRows, check_finite, each_band, height_source};
 use crate::bake::{self, ColourChain, HeightChain, Palette, srgb};
 use crate::diagnostic::Result;
+use crate::memory;
 use crate::plane::Plane;
 use crate::project::{Convention, Material, Role, Settings};
-use crate::source::{Image, Sample, Samples, each_type};
+use crate::source::{Header, Image, Sample, Samples, each_type};
 use crate::texture::{HeightFormat, Texture};
+
+/// A two-channel normal map, such as BC5, leaves z out: its blue is black or mid-grey.
+const ABSENT_Z: f32 = 0.005;
 
 /// The full chain of one of a material's maps, or `None` if it has no such source.
 ///
@@ -17,6 +23,7 @@ pub fn texture(material: &Material, role: Role) -> Result<Option<Texture>> {
     if role == Role::Height {
         let (source, image) = height_source(material)?;
         let rows = HeightRows::open(material, source, image)?;
+        check_room(source.path.as_path(), rows.facts.size)?;
         let mut chain = HeightChain::new(rows.facts.size, settings.format);
         rows.each(|row| {
             chain.push(row);
@@ -26,6 +33,7 @@ pub fn texture(material: &Material, role: Role) -> Result<Option<Texture>> {
     }
     let Some(image) = open(material, role)? else { return Ok(None) };
     let (from, to) = (image.header.size, bake::fit(image.header.size, settings.max_size));
+    check_room(image.path(), from)?;
     let palette = match role {
         Role::Normal => Palette::Normal,
         Role::Albedo | Role::Emissive => Palette::Colour,
@@ -42,6 +50,11 @@ pub fn texture(material: &Material, role: Role) -> Result<Option<Texture>> {
         Palette::Colour => rows(image, Curve::Srgb, |row| chain.push(row))?,
     }
     Ok(Some(chain.into_texture()))
+}
+
+/// For a chain of up to four bytes a texel, and as much again to make it from.
+fn check_room(path: &Path, [width, height]: [usize; 2]) -> Result<()> {
+    memory::check("baking it", 8 * width * height).map_err(|error| error.in_file(path))
 }
 
 /// Passes each row of a source to `take`, at the source's size: normals as vectors in OpenGL convention,
@@ -68,8 +81,8 @@ pub fn luminance(image: Image) -> Result<Vec<f32>> {
     Ok(texels)
 }
 
-fn open(material: &Material, role: Role) -> Result<Option<Image>> {
-    material.sources.get(&role).map(|source| Image::open(&source.path, material.settings.raw)).transpose()
+pub(super) fn open(material: &Material, role: Role) -> Result<Option<Image>> {
+    material.sources.get(&role).map(|source| super::open(material, role, source)).transpose()
 }
 
 /// A grey image gives its grey. A packed one is read as glTF packs occlusion, roughness and metallic, and a
@@ -91,13 +104,13 @@ fn grey(material: &Material, role: Role, image: Image) -> Result<Plane<f32>> {
 
 fn normal_rows(image: Image, settings: &Settings, mut take: impl FnMut(&[[f32; 4]]) + Send) -> Result<()> {
     let green = if settings.normal_convention == Convention::DirectX { -1.0 } else { 1.0 };
+    let red = if settings.normal_flip_red { -1.0 } else { 1.0 };
     rows(image, Curve::Vector, |row| {
         for texel in row.iter_mut() {
             let [x, y, z, _] = *texel;
             let (x, y) = if settings.normal_swap { (y, x) } else { (x, y) };
-            // A two-channel map, such as BC5, leaves z out: its blue is black or mid-grey.
-            let z = if z > 0.005 { z } else { (1.0 - x * x - y * y).max(0.0).sqrt() };
-            *texel = [x, y * green, z, 1.0];
+            let z = if z > ABSENT_Z { z } else { (1.0 - x * x - y * y).max(0.0).sqrt() };
+            *texel = [x * red, y * green, z, 1.0];
         }
         take(row);
     })
@@ -109,21 +122,26 @@ enum Curve {
     Linear,
     /// Integers are sRGB; floats are linear light already.
     Srgb,
-    /// 0..1 stands for −1..1, unless the image holds plainly negative values itself.
+    /// Components in −1..1; see `vector_scaling`.
     Vector,
 }
 
 /// Passes each row to `take` as RGBA.
 fn rows(image: Image, curve: Curve, mut take: impl FnMut(&mut [[f32; 4]]) + Send) -> Result<()> {
-    let (header, path) = (image.header, image.path().to_owned());
+    // Only a height can have voids.
+    let (header, path) = (Header { no_data: None, ..image.header }, image.path().to_owned());
     let (mut row, mut table) = (Vec::new(), Vec::new());
     each_band(image, |band, top| {
         check_finite(&band, header, header.channels, top).map_err(|error| error.in_file(&path))?;
-        let is_signed = curve == Curve::Vector && !header.unsigned && band.extent()[0] < -0.25;
+        let [scale, offset] = match curve {
+            Curve::Vector if !header.unsigned => {
+                each_type!(&band, values => vector_scaling(values, header.channels))
+            }
+            _ => VECTOR_SCALINGS[0],
+        };
         let decode = |value: f64| match curve {
             Curve::Srgb if header.unsigned => srgb::to_linear(value) as f32,
-            Curve::Vector if is_signed => value.clamp(-1.0, 1.0) as f32,
-            Curve::Vector => (2.0 * value - 1.0).clamp(-1.0, 1.0) as f32,
+            Curve::Vector => (scale * value + offset).clamp(-1.0, 1.0) as f32,
             _ => value.clamp(0.0, 1.0) as f32,
         };
         let row_samples = header.size[0] * header.channels;
@@ -143,6 +161,44 @@ fn rows(image: Image, curve: Curve, mut take: impl FnMut(&mut [[f32; 4]]) + Send
         }
         Ok(())
     })
+}
+
+/// The scale and offset that give −1..1 from 0..1, from −1..1, and from signed integers of 8 and 16 bits.
+const VECTOR_SCALINGS: [[f64; 2]; 4] = [[2.0, -1.0], [1.0, 0.0], [1.0 / 127.0, 0.0], [1.0 / 32767.0, 0.0]];
+
+/// The scaling under which a whole map comes nearest to unit vectors that point out of the surface. No
+/// threshold on the values would do: a gentle signed map has hardly a negative one.
+fn vector_scaling<T: Sample>(values: &[T], channels: usize) -> [f64; 2] {
+    let misfit = |[scale, offset]: [f64; 2]| -> f64 {
+        let of_texel = |texel: &[T]| {
+            let [x, y, z] =
+                [0, 1, 2].map(|axis| scale * texel[if channels < 3 { 0 } else { axis }].value() + offset);
+            let lean = x * x + y * y;
+            let excess = if z > ABSENT_Z.into() { lean + z * z - 1.0 } else { (lean - 1.0).max(0.0) };
+            // Filtering shortens vectors, but nothing lengthens them.
+            lean + (4.0 * excess).max(-excess)
+        };
+        values.chunks_exact(channels).map(of_texel).sum()
+    };
+    // Integers are told by their size: under their scalings, any floats would pass for a flat map.
+    let largest = values.iter().fold(0.0, |most: f64, value| most.max(value.value().abs()));
+    let is_whole = || values.iter().all(|value| value.value().fract() == 0.0);
+    match VECTOR_SCALINGS {
+        [_, _, bytes, words] if largest > 2.0 && is_whole() => {
+            if largest > 128.0 {
+                words
+            } else {
+                bytes
+            }
+        }
+        [unsigned, signed, ..] => {
+            if misfit(signed) < misfit(unsigned) {
+                signed
+            } else {
+                unsigned
+            }
+        }
+    }
 }
 
 /// `expand` for integers, through a table of every code up to `one` that is filled on first use.

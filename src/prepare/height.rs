@@ -1,11 +1,13 @@
 //! A material's height: channel, range, encoding, invert, normalize and resize, in that order.
 
 use super::channel::{Picker, settings_file};
-use super::{colour, each_band};
+use super::memory::{held_bytes, peak_memory};
+use super::{check_finite, colour, each_band, open};
 use crate::bake::{self, Height, HeightFacts, Remap, RemapTable, Resampler};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::memory;
 use crate::project::{Encoding, HeightFrom, Material, Role, Settings, Source};
-use crate::source::{Header, Image, Samples};
+use crate::source::{Header, Image, Sample, Samples, each_type};
 
 /// The file that the height is taken from, opened. Of files that rank alike by name, the one with most bits.
 pub fn height_source(material: &Material) -> Result<(&Source, Image)> {
@@ -16,9 +18,9 @@ pub fn height_source(material: &Material) -> Result<(&Source, Image)> {
         Diagnostic::new(format!("there is no {role} map to take the height from"))
             .with_help(format!("name one with `{role} = \"…\"` in {}", settings_file(material)))
     })?;
-    let mut best = (first, Image::open(&first.path, material.settings.raw)?);
+    let mut best = (first, open(material, role, first)?);
     for rival in rivals {
-        let image = Image::open(&rival.path, material.settings.raw)?;
+        let image = open(material, role, rival)?;
         if image.header.bits > best.1.header.bits {
             best = (rival, image);
         }
@@ -95,6 +97,7 @@ impl<'a> HeightRows<'a> {
 pub fn can_stream(settings: &Settings, header: Header) -> bool {
     settings.height_from == HeightFrom::Height
         && (header.unsigned || settings.range.is_some())
+        && header.no_data.is_none()
         && !settings.normalize
         && bake::fit(header.size, settings.max_size) == header.size
 }
@@ -102,6 +105,9 @@ pub fn can_stream(settings: &Settings, header: Header) -> bool {
 /// `source` and `image` are what `height_source` gave.
 pub fn height_from(material: &Material, source: &Source, image: Image) -> Result<Height> {
     let (settings, header) = (&material.settings, image.header);
+    let needed = peak_memory(material, header, &settings.outputs).max(held_bytes(material, header));
+    memory::check("holding it", needed).map_err(|error| error.in_file(&source.path))?;
+    let mut voids = 0;
     let (samples, given) = match settings.height_from {
         HeightFrom::Height => {
             let given = given_range(material, header).map_err(|error| error.in_file(&source.path))?;
@@ -113,7 +119,21 @@ pub fn height_from(material: &Material, source: &Source, image: Image) -> Result
                 }
                 Ok(())
             })?;
-            (all.expect("an image has a row"), given.or(header.unsigned.then_some([0.0, 1.0])))
+            let mut all = all.expect("an image has a row");
+            if header.no_data.is_some() {
+                voids = each_type!(&mut all, values => {
+                    bake::fill_voids(values, header.size[0], |value| header.is_void(value.value()))
+                });
+            }
+            if voids == header.texels() {
+                let error = Diagnostic::new("every texel is the no-data value, so it holds no height");
+                let help = format!(
+                    "if that value is a height, set another `no_data` in {}",
+                    settings_file(material)
+                );
+                return Err(error.in_file(&source.path).with_help(help));
+            }
+            (all, given.or(header.unsigned.then_some([0.0, 1.0])))
         }
         HeightFrom::Albedo => (Samples::F32(colour::luminance(image)?), settings.range),
         HeightFrom::Normal => {
@@ -137,7 +157,8 @@ pub fn height_from(material: &Material, source: &Source, image: Image) -> Result
             remap.stretch = [a.min(b), a.max(b)];
         }
     }
-    let height = Height::new(facts(settings, header, remap), source.name.clone(), samples, remap);
+    let facts = HeightFacts { voids, ..facts(settings, header, remap) };
+    let height = Height::new(facts, source.name.clone(), samples, remap);
     Ok(shrink(height, settings.max_size))
 }
 
@@ -154,7 +175,20 @@ fn picked_bands(
 ) -> Result<()> {
     let in_source = |error: Diagnostic| error.in_file(&source.path);
     let mut picker = Picker::new(image.header, material).map_err(in_source)?;
-    each_band(image, |band, top| take(picker.pick(band, top).map_err(in_source)?))?;
+    let (header, file) = (image.header, settings_file(material));
+    let help = match image.is_raw() {
+        true => {
+            format!("check `byte_order` in {file}; if such texels are voids, set `no_data` to their value")
+        }
+        false => {
+            format!("if such texels are voids, set `no_data` to their value (nan, inf or -inf) in {file}")
+        }
+    };
+    each_band(image, |band, top| {
+        let heights = picker.pick(band);
+        check_finite(&heights, header, 1, top).map_err(|error| in_source(error.with_help(&help)))?;
+        take(heights)
+    })?;
     picker.finish(material).map_err(in_source)
 }
 
@@ -186,7 +220,7 @@ fn remap(settings: &Settings, range: [f64; 2]) -> Remap {
 
 fn facts(settings: &Settings, header: Header, remap: Remap) -> HeightFacts {
     let height_ratio = settings.height_ratio * (remap.stretch[1] - remap.stretch[0]);
-    HeightFacts { size: header.size, range: remap.range, height_ratio, source_bits: header.bits }
+    HeightFacts { size: header.size, range: remap.range, height_ratio, source_bits: header.bits, voids: 0 }
 }
 
 fn shrink(height: Height, max_size: Option<usize>) -> Height {

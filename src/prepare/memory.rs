@@ -1,9 +1,10 @@
 //! How much memory a bake will take, judged from headers alone.
 
+use super::colour::open;
 use super::height::can_stream;
 use crate::bake::{fit, level_bytes};
 use crate::project::{HeightFrom, Material, Output, Role};
-use crate::source::{Header, Image};
+use crate::source::Header;
 use crate::texture::TexelFormat;
 
 /// Bytes for each texel while normals are integrated: the vectors, and two planes of doubles.
@@ -14,14 +15,10 @@ pub fn peak_memory(material: &Material, header: Header, outputs: &[Output]) -> u
     let settings = &material.settings;
     let chain = |format, size| level_bytes(format, fit(size, settings.max_size), 0) * 4 / 3;
     let from_own_source = |role| {
-        let header = Image::open(&material.sources.get(&role)?.path, settings.raw).ok()?.header;
+        let header = open(material, role).ok()??.header;
         Some(header.decoding_bytes() + chain(TexelFormat::Rgba8, header.size))
     };
-    let held = match settings.height_from {
-        HeightFrom::Height => header.texels() * header.sample_bytes(),
-        HeightFrom::Albedo => header.texels() * 4,
-        HeightFrom::Normal => header.texels() * INTEGRATION_BYTES,
-    };
+    let held = held_bytes(material, header);
     let made = |output| match output {
         Output::Height if can_stream(settings, header) => 0,
         Output::Height => held,
@@ -34,4 +31,14 @@ pub fn peak_memory(material: &Material, header: Header, outputs: &[Output]) -> u
         Output::Albedo => held + from_own_source(Role::Albedo).unwrap_or(0),
     };
     header.decoding_bytes() + outputs.iter().map(|&output| made(output)).max().unwrap_or(0)
+}
+
+/// Of a height that is held whole.
+pub fn held_bytes(material: &Material, header: Header) -> usize {
+    header.texels()
+        * match material.settings.height_from {
+            HeightFrom::Height => header.sample_bytes(),
+            HeightFrom::Albedo => 4,
+            HeightFrom::Normal => INTEGRATION_BYTES,
+        }
 }

@@ -10,7 +10,16 @@ pub use height::{HeightRows, height, height_from, height_source};
 pub use memory::peak_memory;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::source::{Header, Image, Sample, Samples, each_type};
+use crate::project::{Material, Role, Source};
+use crate::source::{Header, Image, Request, Sample, Samples, each_type};
+
+/// One of a material's sources, to be read as the map `role`.
+pub fn open(material: &Material, role: Role, source: &Source) -> Result<Image> {
+    let settings = &material.settings;
+    let no_data = settings.no_data.filter(|_| role == Role::Height).map(|void| void.0);
+    let layer = settings.layers.get(&role).map(String::as_str);
+    Image::open(&source.path, Request { role, layer, raw: settings.raw, no_data })
+}
 
 /// Passes each band of `image` to `take`, with its first row's number, while the next is being decoded.
 fn each_band(mut image: Image, mut take: impl FnMut(Samples, usize) -> Result<()> + Send) -> Result<()> {
@@ -27,12 +36,12 @@ fn each_band(mut image: Image, mut take: impl FnMut(Samples, usize) -> Result<()
     Ok(())
 }
 
-/// Refuses NaN and infinity. `band` starts at row `top`, and has `channels` samples to a texel.
+/// Refuses NaN and infinity, unless they mark voids. `band` starts at row `top`, and has `channels` samples to a texel.
 fn check_finite(band: &Samples, header: Header, channels: usize, top: usize) -> Result<()> {
     if header.unsigned {
         return Ok(());
     }
-    let first = each_type!(band, values => values.iter().map(|v| v.value()).enumerate().find(|(_, v)| !v.is_finite()));
+    let first = each_type!(band, values => values.iter().map(|v| v.value()).enumerate().find(|&(_, v)| !v.is_finite() && !header.is_void(v)));
     let Some((index, value)) = first else { return Ok(()) };
     let (x, y) = (index / channels % header.size[0], top + index / channels / header.size[0]);
     let kind = if value.is_nan() { "NaN" } else { "infinite" };

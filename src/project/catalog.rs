@@ -1,10 +1,12 @@
 //! Every material of a project, and whatever could not be made into one.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::group::{Group, Groups};
+use super::group::{Group, Groups, Member};
 use super::material::{Material, Role};
+use super::naming::Kind;
 use super::pattern::Pattern;
 use super::resolve::{self, Declaration, join};
 use super::scan::{self, Folder};
@@ -24,12 +26,20 @@ pub struct Catalog {
     pub broken: Vec<(String, Diagnostic)>,
     /// Images that belong to no material, relative to the assets folder.
     pub unmatched: Vec<String>,
+    /// A warning for each other file that is not used, with the reason.
+    pub unused: Vec<Diagnostic>,
 }
 
 impl Catalog {
     pub fn get(&self, name: &str) -> Option<&Material> {
         let index = self.materials.binary_search_by(|material| material.name.as_str().cmp(name)).ok()?;
         Some(&self.materials[index])
+    }
+
+    /// Of the materials and of the broken ones.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let usable = self.materials.iter().map(|material| &*material.name);
+        usable.chain(self.broken.iter().map(|(name, _)| &**name))
     }
 
     /// Whether `name` is broken or lies in a folder that cannot be read, so that its outputs must stay.
@@ -44,19 +54,13 @@ impl Catalog {
         if patterns.is_empty() {
             return Ok(self.clone());
         }
-        let names = || {
-            self.materials
-                .iter()
-                .map(|material| &*material.name)
-                .chain(self.broken.iter().map(|(name, _)| &**name))
-        };
         let mut compiled = Vec::new();
         for text in patterns {
             let pattern = Pattern::new(text)?;
-            if !names().any(|name| pattern.matches(name)) {
-                let in_folder = names().find(|name| name.rsplit('/').next() == Some(text));
+            if !self.names().any(|name| pattern.matches(name)) {
+                let in_folder = self.names().find(|name| name.rsplit('/').next() == Some(text));
                 return Err(Diagnostic::new(format!("no material matches `{text}`")).with_help(
-                    match in_folder.or_else(|| likely(text, names())) {
+                    match in_folder.or_else(|| likely(text, self.names())) {
                         Some(name) => format!("did you mean `{name}`?"),
                         None => "`relievo lint` lists the materials".into(),
                     },
@@ -68,7 +72,7 @@ impl Catalog {
         Ok(Catalog {
             materials: self.materials.iter().filter(|material| picked(&material.name)).cloned().collect(),
             broken: self.broken.iter().filter(|(name, _)| picked(name)).cloned().collect(),
-            unmatched: Vec::new(),
+            ..Catalog::default()
         })
     }
 
@@ -81,7 +85,11 @@ impl Catalog {
         for path in listing.folders.keys() {
             search.implied_in(path);
         }
-        let mut catalog = Catalog { unmatched: search.unmatched(), ..Catalog::default() };
+        let mut catalog =
+            Catalog { unmatched: search.unmatched(), unused: search.unused(), ..Catalog::default() };
+        let skipped = listing.skipped.into_iter().filter(|(name, _)| !search.named.contains(name));
+        catalog.unused.extend(skipped.map(|(_, warning)| warning));
+        catalog.unused.sort_by(|a, b| a.file.cmp(&b.file));
         let mut by_output = BTreeMap::<String, Vec<Found>>::new();
         for found in search.found {
             by_output.entry(naming::fold(&found.name)).or_default().push(found);
@@ -132,8 +140,8 @@ struct Search<'a> {
     project: &'a Project,
     groups: HashMap<&'a str, Groups<'a>>,
     group_of_image: HashMap<&'a str, GroupId<'a>>,
-    /// Groups that a material has taken.
-    taken: HashSet<GroupId<'a>>,
+    /// Groups that a material has taken, and its index in `found`.
+    taken: HashMap<GroupId<'a>, usize>,
     /// Images that a material file names.
     named: HashSet<String>,
     found: Vec<Found>,
@@ -156,7 +164,7 @@ impl<'a> Search<'a> {
             project,
             groups,
             group_of_image,
-            taken: HashSet::new(),
+            taken: HashMap::new(),
             named: HashSet::new(),
             found: Vec::new(),
         }
@@ -187,7 +195,7 @@ impl<'a> Search<'a> {
                 .or_else(|| self.bare_group(&name))
                 .or(of_named_height)
                 .or_else(|| Some((path, self.groups[path].find(stem).filter(|_| named_height.is_none())?)));
-            self.taken.extend(id);
+            self.taken.extend(id.map(|id| (id, self.found.len())));
             let material = declaration.and_then(|declaration| {
                 self.named.extend(declaration.sources.values().map(|source| source.name.clone()));
                 let group = id.map(|id| self.group(id));
@@ -209,9 +217,10 @@ impl<'a> Search<'a> {
             let Some(image) = group.heights().first().map(|member| member.image).or_else(stand_in) else {
                 continue;
             };
-            if self.named.contains(&image.source.name) || !self.taken.insert((path, index)) {
+            if self.named.contains(&image.source.name) || self.taken.contains_key(&(path, index)) {
                 continue;
             }
+            self.taken.insert((path, index), self.found.len());
             let (name, stem) = match &*group.name {
                 "" => (bare_name(path).0.to_owned(), bare_name(path).1),
                 stem => (join(path, stem), stem),
@@ -223,9 +232,40 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// The images that go by a material's name, but that no material reads.
+    fn unused(&self) -> Vec<Diagnostic> {
+        let materials = self.found.iter().filter_map(|found| found.material.as_ref().ok());
+        let sources = materials.flat_map(|material| material.sources.values().chain(&material.equal_heights));
+        let used: HashSet<&OsStr> = sources.map(|source| source.path.as_os_str()).collect();
+        let mut warnings = Vec::new();
+        for (&id, &index) in &self.taken {
+            let Ok(material) = &self.found[index].material else { continue };
+            for Member { image, reading, .. } in &self.group(id).members {
+                if used.contains(image.source.path.as_os_str()) || self.named.contains(&image.source.name) {
+                    continue;
+                }
+                let role = match reading.kind {
+                    Some(Kind::Map(role) | Kind::Packed(&[.., role])) => Some(role),
+                    Some(Kind::Bump) => Some(Role::Height),
+                    None => Some(Role::Albedo),
+                    Some(_) => None,
+                };
+                let reason = match role.and_then(|role| Some((role.key(), material.sources.get(&role)?))) {
+                    Some((role, taken)) => {
+                        format!("`{}` takes its {role} map from {}", material.name, taken.name)
+                    }
+                    None if role.is_some() => format!("it looks like a preview of `{}`", material.name),
+                    None => "relievo reads no such map, or none packed that way".into(),
+                };
+                warnings.push(scan::not_used(&image.source.path, &reason));
+            }
+        }
+        warnings
+    }
+
     fn unmatched(&self) -> Vec<String> {
         let is_loose =
-            |(image, id): &(&&str, &GroupId)| !self.taken.contains(*id) && !self.named.contains(**image);
+            |(image, id): &(&&str, &GroupId)| !self.taken.contains_key(*id) && !self.named.contains(**image);
         self.group_of_image.iter().filter(is_loose).map(|(image, _)| image.to_string()).collect()
     }
 }

@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::material::{Convention, Role};
 use super::naming::{self, Kind, Reading};
+use super::neighbours::{TwoRoles, founding, is_height, number_runs, two_role_names};
 use super::scan::Image;
 
 /// The images that share a material's name. It is a material only if it has a source for its height.
@@ -18,6 +19,8 @@ pub struct Group<'a> {
 pub struct Member<'a> {
     pub image: &'a Image,
     pub reading: Reading,
+    /// For a height named as `ground_albedo_height` is: the map in its colours, if the height is its alpha.
+    pub colours: Option<Role>,
 }
 
 #[derive(Default)]
@@ -45,6 +48,8 @@ impl<'a> Groups<'a> {
             .iter()
             .map(|image| (image, naming::readings(&image.stem, image.is_raw_terrain())))
             .collect();
+        number_runs(&mut waiting);
+        let two_role_names = two_role_names(&waiting);
         // Names that end in a role are the surest, so they found the groups which the others may join.
         waiting.sort_by_cached_key(|(_, readings)| match (readings[0].role_is_last, readings[0].kind) {
             (true, Some(Kind::Map(Role::Height))) => 0,
@@ -54,7 +59,13 @@ impl<'a> Groups<'a> {
             (false, _) => 4,
         });
         let declared: HashSet<String> = declared.map(naming::key).collect();
-        for (image, readings) in waiting {
+        for (image, mut readings) in waiting {
+            let two_roles = two_role_names.get(&readings[0].material).filter(|_| is_height(&readings[0]));
+            if let Some(TwoRoles { material: Some(shorter), .. }) = two_roles {
+                // A material file may go by either name.
+                let index = groups.open(shorter);
+                groups.by_name.insert(std::mem::replace(&mut readings[0].material, shorter.clone()), index);
+            }
             let joined = groups.place(&readings);
             let (index, reading) = joined.unwrap_or_else(|| {
                 let named = readings.iter().find(|reading| {
@@ -63,7 +74,8 @@ impl<'a> Groups<'a> {
                 let reading = named.filter(|reading| reading.kind.is_some()).unwrap_or(founding(&readings));
                 (groups.open(&reading.material), reading)
             });
-            groups.all[index].members.push(Member { image, reading: reading.clone() });
+            let colours = two_roles.map(|name| name.first_role);
+            groups.all[index].members.push(Member { image, reading: reading.clone(), colours });
         }
         groups
     }
@@ -103,8 +115,7 @@ impl<'a> Groups<'a> {
             Some((index?, reading))
         };
         let first = &readings[0];
-        let is_height = matches!(first.kind, Some(Kind::Map(Role::Height) | Kind::Bump));
-        if first.role_is_last && is_height {
+        if first.role_is_last && is_height(first) {
             return find(first);
         }
         // `brick_color.png` beside `brick_color_height.png` alone is that material's albedo, but a
@@ -125,21 +136,10 @@ impl<'a> Groups<'a> {
     }
 }
 
-/// The reading by which a file that joins no group opens one.
-fn founding(readings: &[Reading]) -> &Reading {
-    let is_telling = |reading: &&Reading| {
-        reading.role_is_last
-            || matches!(reading.kind, Some(Kind::Map(Role::Height | Role::Normal | Role::Albedo)))
-    };
-    readings.iter().find(is_telling).unwrap_or(&readings[0])
-}
-
 impl Group<'_> {
     /// The files that could be the height, best first.
     pub fn heights(&self) -> Vec<&Member<'_>> {
-        let is_height =
-            |member: &&Member| matches!(member.reading.kind, Some(Kind::Map(Role::Height) | Kind::Bump));
-        let mut heights: Vec<_> = self.members.iter().filter(is_height).collect();
+        let mut heights: Vec<_> = self.members.iter().filter(|member| is_height(&member.reading)).collect();
         heights.sort_by_key(|member| {
             (member.tier(), Reverse(member.reading.tags.resolution), member.image.format_rank)
         });
@@ -150,12 +150,13 @@ impl Group<'_> {
     pub fn best(&self, role: Role) -> Option<&Image> {
         let tags = self.heights().first().map(|height| height.reading.tags).unwrap_or_default();
         let fits = |member: &&Member| match member.reading.kind {
+            Some(Kind::Packed(roles)) => roles.contains(&role),
             Some(kind) => kind == Kind::Map(role),
             // Beside `Rocks_1K-JPG_Displacement.jpg`, `Rocks.png` is the download's preview.
             None => role == Role::Albedo && !tags.format,
         };
         let rank = |member: &&Member| {
-            let Member { image, reading } = member;
+            let Member { image, reading, .. } = member;
             let convention = match (role == Role::Normal).then(|| naming::convention(&image.stem)).flatten() {
                 Some(Convention::OpenGl) => 0,
                 Some(Convention::DirectX) => 1,
@@ -163,7 +164,7 @@ impl Group<'_> {
             };
             let resolution = (reading.tags.resolution != tags.resolution, Reverse(reading.tags.resolution));
             (
-                reading.kind.is_none(),
+                reading.kind != Some(Kind::Map(role)),
                 reading.terse,
                 reading.tags.variant,
                 convention,

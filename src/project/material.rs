@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::naming;
 use super::rules::Levels;
+use super::value::NoData;
 use crate::plane::Wrap;
 use crate::texture::HeightFormat;
 
@@ -66,14 +68,26 @@ impl Role {
             Role::Emissive => "emissive",
         }
     }
+
+    /// Whether a layer of this name, such as `ViewLayer.Height`, says that it holds this map.
+    pub fn is_named_by(self, layer: &str) -> bool {
+        naming::role_of_layer(layer) == Some(self)
+    }
 }
 
-/// Everything besides the sources that decides what is baked.
+/// Everything besides the sources that decides what is baked. Snapshots store a hash of its JSON, which is
+/// why later keys are left out of that while unset.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Settings {
     pub height_from: HeightFrom,
     pub raw: RawLayout,
+    /// The layer to read of each map's EXR file. Left out: the one named for its role.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub layers: BTreeMap<Role, String>,
     pub channel: Option<Channel>,
+    /// The stored value that marks a void in the height map. Left out: as the file itself says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub no_data: Option<NoData>,
     /// The source values that become 0 and 1.
     pub range: Option<[f64; 2]>,
     pub encoding: Encoding,
@@ -84,6 +98,9 @@ pub struct Settings {
     pub normal_convention: Convention,
     /// The normal map's red and green are exchanged. Undone before `normal_convention` applies.
     pub normal_swap: bool,
+    /// The normal map's red points left. Undone after `normal_swap`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub normal_flip_red: bool,
     /// Along u and along v.
     pub wrap: [Wrap; 2],
     /// Relief depth in tile widths, before `normalize` scales it.
@@ -101,7 +118,9 @@ impl Default for Settings {
         Self {
             height_from: HeightFrom::Height,
             raw: RawLayout::default(),
+            layers: BTreeMap::new(),
             channel: None,
+            no_data: None,
             range: None,
             encoding: Encoding::Linear,
             invert: false,
@@ -109,6 +128,7 @@ impl Default for Settings {
             max_size: None,
             normal_convention: Convention::OpenGl,
             normal_swap: false,
+            normal_flip_red: false,
             wrap: [Wrap::Repeat; 2],
             height_ratio: 0.05,
             tile_size: 1.0,

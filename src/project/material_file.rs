@@ -8,7 +8,7 @@ use super::material::{
     Channel, Container, Convention, Encoding, Endian, HeightFrom, Output, Role, Settings, Waiver,
 };
 use super::rules::{self, Levels};
-use super::value::{UserPath, Wraps, pair, within};
+use super::value::{Layers, NoData, UserPath, Wraps, pair, within};
 use crate::texture::HeightFormat;
 
 /// A material's sources and settings. Every key is optional.
@@ -32,8 +32,12 @@ pub struct MaterialFile {
     raw_size: Option<[usize; 2]>,
     /// Of a headerless terrain file.
     byte_order: Option<Endian>,
+    /// The layer of an EXR file that holds the height, or a table with a layer for each map.
+    layer: Option<Layers>,
     /// The channel that holds the height.
     channel: Option<Channel>,
+    /// The stored value that marks a void in the height map. Left out: a GeoTIFF's own tag.
+    no_data: Option<NoData>,
     /// The source values that become 0 and 1.
     #[serde(deserialize_with = "range")]
     range: Option<[f64; 2]>,
@@ -51,6 +55,8 @@ pub struct MaterialFile {
     pub(super) normal_convention: Option<Convention>,
     /// True where the normal map's red and green are exchanged.
     normal_swap: Option<bool>,
+    /// True where the normal map's red points left.
+    normal_flip_red: Option<bool>,
     /// How the maps continue past their edges: one mode, or one for u and one for v.
     wrap: Option<Wraps>,
     /// Relief depth in tile widths.
@@ -99,10 +105,18 @@ impl MaterialFile {
         let mut raw = base.raw;
         raw.size = self.raw_size.or(raw.size);
         raw.byte_order = self.byte_order.unwrap_or(raw.byte_order);
+        let (height_from, mut layers) = (self.height_from.unwrap_or(base.height_from), base.layers);
+        match self.layer.clone() {
+            Some(Layers::OfHeight(layer)) => drop(layers.insert(height_from.role(), layer)),
+            Some(Layers::ByRole(own)) => layers.extend(own),
+            None => {}
+        }
         Settings {
-            height_from: self.height_from.unwrap_or(base.height_from),
+            height_from,
             raw,
+            layers,
             channel: self.channel.or(base.channel),
+            no_data: self.no_data.or(base.no_data),
             range: self.range.or(base.range),
             encoding: self.encoding.unwrap_or(base.encoding),
             invert: self.invert.unwrap_or(base.invert),
@@ -110,6 +124,7 @@ impl MaterialFile {
             max_size: self.max_size.or(base.max_size),
             normal_convention: self.normal_convention.unwrap_or(base.normal_convention),
             normal_swap: self.normal_swap.unwrap_or(base.normal_swap),
+            normal_flip_red: self.normal_flip_red.unwrap_or(base.normal_flip_red),
             wrap: self.wrap.map_or(base.wrap, |wraps| wraps.0),
             height_ratio: self.height_ratio.unwrap_or(base.height_ratio),
             tile_size: self.tile_size.unwrap_or(base.tile_size),
@@ -117,6 +132,13 @@ impl MaterialFile {
             container: self.container.unwrap_or(base.container),
             outputs,
         }
+    }
+}
+
+impl Settings {
+    /// As they would be if the material's file also set `keys`.
+    pub fn with(&self, keys: toml::Table) -> Result<Self, toml::de::Error> {
+        Ok(keys.try_into::<MaterialFile>()?.over(self.clone()))
     }
 }
 

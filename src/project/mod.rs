@@ -6,6 +6,7 @@ mod group;
 mod material;
 mod material_file;
 mod naming;
+mod neighbours;
 mod pattern;
 mod resolve;
 mod rules;

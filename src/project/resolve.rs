@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::group::Group;
-use super::material::{HeightFrom, Material, Role, Settings, Source};
+use super::material::{Channel, HeightFrom, Material, Role, Settings, Source};
 use super::material_file::MaterialFile;
 use super::naming::{self, Kind};
 use crate::diagnostic::{Diagnostic, Result};
@@ -87,12 +87,13 @@ pub fn material(
     let mut sources = declaration.sources.clone();
     let (mut equal_heights, mut passed_over) = (Vec::new(), Vec::new());
     if let Some(group) = group {
-        for member in &group.members {
-            let role = match member.reading.kind {
-                Some(Kind::Map(Role::Height) | Kind::Bump | Kind::Unused) => continue,
-                Some(Kind::Map(role)) => role,
-                None => Role::Albedo,
-            };
+        let roles = group.members.iter().flat_map(|member| match &member.reading.kind {
+            Some(Kind::Map(Role::Height) | Kind::Bump | Kind::Unused) => &[],
+            Some(Kind::Map(role)) => std::slice::from_ref(role),
+            Some(Kind::Packed(roles)) => roles,
+            None => &[Role::Albedo],
+        });
+        for &role in roles {
             // A file that is named as the height is not also the albedo for having no role in its name.
             let is_free = |source: &&Source| {
                 role == Role::Normal || declaration.sources.values().all(|named| named.name != source.name)
@@ -119,6 +120,19 @@ pub fn material(
     if sources.contains_key(&Role::Height) {
         settings.height_from = HeightFrom::Height;
     }
+    if own.over(settings.clone()).channel == Some(Channel::A) {
+        let height = sources.get(&Role::Height).cloned();
+        let members = group.iter().flat_map(|group| &group.members);
+        let packed = members
+            .filter(|member| Some(&member.image.source.name) == height.as_ref().map(|source| &source.name));
+        for (role, source) in packed.filter_map(|member| member.colours).zip(height.clone()) {
+            sources.entry(role).or_insert(source);
+        }
+    }
+    // As a default, `layer` serves the files that have layers.
+    let has_layers =
+        |source: &Source| source.path.extension().is_some_and(|end| end.eq_ignore_ascii_case("exr"));
+    settings.layers.retain(|role, _| sources.get(role).is_some_and(has_layers));
     let normal_stem = sources.get(&Role::Normal).and_then(|normal| normal.path.file_stem());
     if let Some(convention) = normal_stem.and_then(|stem| naming::convention(&stem.to_string_lossy())) {
         settings.normal_convention = convention;

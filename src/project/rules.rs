@@ -12,8 +12,11 @@ use serde::{Deserialize, Deserializer, Serialize};
 pub enum Rule {
     /// A source or the material's file cannot be used.
     Unreadable,
+    ByteOrder,
+    NoData,
     InvertedHeight,
     GreenFlipped,
+    RedFlipped,
     SwappedChannels,
     SrgbEncoded,
     Misaligned,

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::material::Source;
-use super::{MATERIAL_SUFFIX, OUTPUT_MARK, Project, naming};
+use super::{MATERIAL_SUFFIX, OUTPUT_MARK, PROJECT_FILE, Project, naming};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::paths::is_dangling;
+use crate::paths::{is_dangling, resolve};
 
 /// Readable formats, in the order in which to take two files that differ in nothing else.
 const EXTENSIONS: [&str; 13] =
@@ -18,11 +18,16 @@ const EXTENSIONS: [&str; 13] =
 const FOREIGN_EXTENSIONS: [&str; 12] =
     ["avif", "bmp", "gif", "hdr", "heic", "jxl", "kra", "ktx", "ktx2", "pgm", "webp", "xcf"];
 
+/// No concern of a material's: meshes, which scenarios name, and what engines keep beside each file.
+const QUIET_EXTENSIONS: [&str; 7] = ["bin", "glb", "gltf", "import", "meta", "uasset", "uid"];
+
 #[derive(Default)]
 pub struct Listing {
     /// By path from the assets folder, which itself is "".
     pub folders: BTreeMap<String, Folder>,
     pub foreign: Vec<String>,
+    /// Files that are no source, by their paths from the assets folder, each with a warning that says why.
+    pub skipped: Vec<(String, Diagnostic)>,
     pub unreadable: Vec<(String, Diagnostic)>,
 }
 
@@ -50,7 +55,7 @@ impl Image {
 fn is_passed_over(name: &str) -> bool {
     name.starts_with(['.', '~'])
         || name.ends_with('~')
-        || matches!(name, "__MACOSX" | "@eaDir" | "$RECYCLE.BIN")
+        || matches!(name, "__MACOSX" | "@eaDir" | "$RECYCLE.BIN" | "Thumbs.db" | "desktop.ini")
 }
 
 pub fn list(project: &Project) -> Result<Listing> {
@@ -83,7 +88,10 @@ pub fn list(project: &Project) -> Result<Listing> {
             Ok(entry) if entry.path_is_symlink() && is_empty(entry.path()) => {
                 listing.add_unreachable(assets, entry.path(), "is empty")
             }
-            Ok(_) => {}
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) => {
+                listing.skip(relative(assets, entry.path()), entry.path(), "it is not a regular file")
+            }
             Err(error) => match (error.path(), error.io_error()) {
                 (Some(path), Some(_)) if is_dangling(path) => {
                     match &*path.file_name().unwrap_or_default().to_string_lossy() {
@@ -104,6 +112,11 @@ pub fn list(project: &Project) -> Result<Listing> {
         }
     }
     listing.unreadable.extend(hidden);
+    if let Ok(scenarios) = resolve(&project.scenarios).strip_prefix(resolve(assets)) {
+        listing
+            .skipped
+            .retain(|(name, _)| !(Path::new(name).starts_with(scenarios) && name.ends_with(".toml")));
+    }
     for folder in listing.folders.values_mut() {
         folder.images.sort_by(|a, b| a.source.name.cmp(&b.source.name));
         folder.material_files.sort();
@@ -152,32 +165,52 @@ impl Listing {
 
     fn add(&mut self, assets: &Path, path: PathBuf) {
         let name = relative(assets, &path);
+        if path.strip_prefix(assets).unwrap_or(&path).to_str().is_none() {
+            return self.skip(name, &path, "its name is not UTF-8; rename it");
+        }
         let (folder, file) = name.rsplit_once('/').unwrap_or(("", &name));
         let lower = file.to_ascii_lowercase();
-        if lower.starts_with('.') {
-            return;
-        }
         if let Some(stem) = lower.strip_suffix(MATERIAL_SUFFIX) {
             let entry = (file[..stem.len()].to_owned(), path);
-            self.folders.entry(folder.into()).or_default().material_files.push(entry);
-            return;
+            return self.folders.entry(folder.into()).or_default().material_files.push(entry);
         }
-        let Some((stem, extension)) = lower.rsplit_once('.') else { return };
+        let (stem, extension) = lower.rsplit_once('.').unwrap_or((&lower, ""));
         let stem = &file[..stem.len()];
         let in_previews = || {
             let parent = folder.rsplit('/').next().unwrap_or(folder).to_ascii_lowercase();
             matches!(&*parent, "previews" | "thumbs" | "thumbnails")
         };
-        if naming::is_preview_or_backup(stem) || in_previews() {
-            return;
-        }
-        if let Some(format_rank) = EXTENSIONS.iter().position(|known| *known == extension) {
-            let image = Image { stem: stem.into(), source: Source { path, name: name.clone() }, format_rank };
-            self.folders.entry(folder.into()).or_default().images.push(image);
-        } else if FOREIGN_EXTENSIONS.contains(&extension) {
-            self.foreign.push(name);
-        }
+        let reason = match EXTENSIONS.iter().position(|known| *known == extension) {
+            _ if QUIET_EXTENSIONS.contains(&extension) || lower == PROJECT_FILE => return,
+            _ if naming::is_preview_or_backup(stem) || in_previews() => {
+                "it is named as a preview or a backup"
+            }
+            Some(format_rank) => {
+                let image =
+                    Image { stem: stem.into(), source: Source { path, name: name.clone() }, format_rank };
+                return self.folders.entry(folder.into()).or_default().images.push(image);
+            }
+            None if FOREIGN_EXTENSIONS.contains(&extension) => {
+                self.foreign.push(name.clone());
+                "relievo cannot read this format; save it as PNG, TIFF or EXR"
+            }
+            None if lower.contains(".material") || extension == "toml" => {
+                "a material's settings are read only from a file whose name ends in .material.toml"
+            }
+            None => "it is neither an image nor a .material.toml file",
+        };
+        self.skip(name, &path, reason);
     }
+
+    fn skip(&mut self, name: String, path: &Path, reason: &str) {
+        self.skipped.push((name, not_used(path, reason)));
+    }
+}
+
+pub fn not_used(path: &Path, reason: &str) -> Diagnostic {
+    // Names that differ only in bytes that are not UTF-8 must still read differently.
+    let escaped = || path.as_os_str().as_encoded_bytes().escape_ascii().to_string();
+    Diagnostic::new(format!("not used: {reason}")).in_file(path.to_str().map_or_else(escaped, str::to_owned))
 }
 
 fn relative(assets: &Path, path: &Path) -> String {

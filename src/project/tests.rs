@@ -139,6 +139,7 @@ const SCHEMES: &[&[&str]] = &[
     &["Стена", "Стена_height.png", "СТЕНА_normal.png", "стена_albedo.png"],
     &["石壁", "石壁height.png", "石壁_normal.png", "石壁　albedo.png"],
     &["pav\u{e9}", "pav\u{e9}_height.png", "pav\u{e9}_normal.png", "pav\u{e9}_albedo.png"],
+    &["Hull", "Hull Normal Displacement.png", "Hull Normal.png", "Hull Color.png"],
     &["hull_1001", "hull_height.1001.exr", "hull_normal.1001.exr", "hull_color.1001.exr"],
     &["tile_x0_y1", "tile_x0_y1.r16", "tile_x0_y1_normal.png", "tile_x0_y1.png"],
     &[
@@ -204,6 +205,74 @@ fn similar_names_stay_apart() {
     }
     let numbered = find(&["h_height_15.png", "h_height_16.png", "h_height (1).png", "h_height.png"]);
     assert_eq!(names(&numbered), ["h", "h_1", "h_15", "h_16"]);
+}
+
+#[test]
+fn a_number_in_a_run_is_no_resolution() {
+    for (files, expected) in [
+        (
+            &["h_height.1023.exr", "h_height.1024.exr", "h_height.1025.exr"][..],
+            &["h_1023", "h_1024", "h_1025"][..],
+        ),
+        (&["h_height_2k_1001.exr", "h_height_2k_1024.exr"], &["h_1001", "h_1024"]),
+        (&["h_height_255.png", "h_height_256.png"], &["h_255", "h_256"]),
+        (&["brick_height_1024.png", "h_height.1001.exr"], &["brick", "h_1001"]),
+        (&["h_height_1024.png", "h_height_2048.png", "h_height_2.png"], &["h", "h_2"]),
+    ] {
+        assert_eq!(names(&find(files)), expected);
+    }
+    let catalog = find(&["h_height.1001.exr", "h_height.1024.exr", "h_normal.1024.exr"]);
+    assert_eq!(source(&catalog, "h_1024", Role::Normal), Some("h_normal.1024.exr"));
+}
+
+#[test]
+fn a_height_in_another_maps_alpha_brings_that_map_under_either_name() {
+    for name in ["ground", "ground_albedo"] {
+        let file = format!("{name}.material.toml = channel = 'a'");
+        let catalog = find(&["ground_albedo_height.png", "ground_normal.png", &file]);
+        assert_eq!(names(&catalog), [name]);
+        assert_eq!(source(&catalog, name, Role::Albedo), Some("ground_albedo_height.png"));
+        assert_eq!(source(&catalog, name, Role::Normal), Some("ground_normal.png"));
+    }
+    let grey = find(&["ground_albedo_height.png", "ground_normal.png"]);
+    assert_eq!(source(&grey, "ground", Role::Albedo), None);
+    assert_eq!(names(&find(&["brick_color_height.png", "brick_color.png"])), ["brick_color"]);
+}
+
+#[test]
+fn a_packed_map_serves_the_roles_that_have_no_file_of_their_own() {
+    let masks = |packed: &str| {
+        let catalog = find(&["rock_height.png", "rock_rough.png", packed]);
+        [Role::Occlusion, Role::Roughness, Role::Metallic]
+            .map(|role| source(&catalog, "rock", role) == Some(packed))
+    };
+    assert_eq!(masks("rock_arm.png"), [true, false, true]);
+    assert_eq!(masks("rock_ORM.png"), [true, false, true]);
+    assert_eq!(masks("rock_metallicRoughness.png"), [false, false, true]);
+}
+
+#[test]
+fn every_file_is_used_or_named_with_the_reason() {
+    let reasons = [
+        ("a.material.toml.txt", "ends in .material.toml"),
+        ("a.mtlx", "neither an image"),
+        ("a_bump.png", "takes its height map from a_height.png"),
+        ("a_height.webp", "cannot read"),
+        ("a_height_preview.png", "preview"),
+        ("a_normal_dx.png", "takes its normal map from a_normal_gl.png"),
+        ("a_rma.png", "packed that way"),
+        ("a_specular.png", "no such map"),
+    ];
+    let quiet =
+        ["a_height.png", "a_normal_gl.png", "a_arm.png", "b.glb", "Thumbs.db", "a_height.png.meta", ".keep"];
+    let catalog = find(&[&quiet[..], &reasons.map(|(file, _)| file)].concat());
+    assert_eq!(catalog.unused.len(), reasons.len(), "{:#?}", catalog.unused);
+    for (warning, (file, reason)) in catalog.unused.iter().zip(reasons) {
+        assert!(
+            warning.file.as_ref().unwrap().ends_with(file) && warning.message.contains(reason),
+            "{warning}"
+        );
+    }
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! Values that are checked as they are read, so that the TOML reader can name their line.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::Error;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::material::Role;
 use crate::plane::Wrap;
 use crate::toml_file::BACKSLASH_HELP;
 
@@ -64,6 +66,34 @@ impl JsonSchema for Wraps {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         json_schema!({ "anyOf": [generator.subschema_for::<Wrap>(), generator.subschema_for::<[Wrap; 2]>()] })
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "`layer` takes a layer's name, or a table such as { height = \"Z\", normal = \"N\" }"
+)]
+pub enum Layers {
+    OfHeight(String),
+    ByRole(BTreeMap<Role, String>),
+}
+
+/// The value that marks a void. It is often `nan`, which here equals itself.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct NoData(pub f64);
+
+impl PartialEq for NoData {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.to_bits() == other.0.to_bits()
+    }
+}
+
+/// As text, since JSON has neither NaN nor infinity.
+impl Serialize for NoData {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&self.0)
     }
 }
 

@@ -4,9 +4,9 @@ use dds::header::ParseOptions;
 use dds::{Channels, ColorFormat, Decoder, Format, ImageViewMut, Precision};
 
 use super::reader::Reader;
-use super::{Fault, Header, Opened, Samples, at_once};
+use super::{Fault, Header, Opened, Request, Samples, at_once};
 
-pub fn open(reader: Reader) -> Opened {
+pub fn open(reader: Reader, _: Request) -> Opened {
     let options = ParseOptions::new_permissive(Some(reader.length));
     let mut decoder = Decoder::new_with_options(reader, &options)?;
     decoder.options.memory_limit = usize::MAX;
@@ -23,7 +23,14 @@ pub fn open(reader: Reader) -> Opened {
     };
     let size = [decoder.main_size().width as usize, decoder.main_size().height as usize];
     let channels = native.channels.count().into();
-    let header = Header { size, bits, unsigned: precision != Precision::F32, channels, least_rows: size[1] };
+    let header = Header {
+        size,
+        bits,
+        unsigned: precision != Precision::F32,
+        channels,
+        least_rows: size[1],
+        no_data: None,
+    };
     let decode = move || {
         Ok(match precision {
             Precision::U8 => Samples::U8(read(decoder, native.channels, precision)?),

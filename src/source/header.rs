@@ -3,7 +3,7 @@
 /// Large enough that handing a band to another thread costs little, small enough to stay in cache.
 const BAND_BYTES: usize = 1 << 19;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Header {
     pub size: [usize; 2],
     /// Bits in a stored sample.
@@ -14,6 +14,8 @@ pub struct Header {
     pub channels: usize,
     /// The decoder yields rows in multiples of this: 1, those of a tile, or all.
     pub least_rows: usize,
+    /// The decoded value that marks a void.
+    pub no_data: Option<f64>,
 }
 
 impl Header {
@@ -48,9 +50,27 @@ impl Header {
         self.size[0] * self.channels * self.sample_bytes()
     }
 
-    /// Colour in floats comes whole, since only all of a normal map shows whether it is signed.
+    /// What a sample that stores this integer code or float is decoded to.
+    pub fn decoded(&self, stored: f64) -> f64 {
+        match (self.unsigned, self.bits) {
+            (true, bits) => stored / ((1u128 << bits) - 1) as f64,
+            (false, 16) => half::f16::from_f32(stored as f32).into(),
+            (false, 32) => (stored as f32).into(),
+            (false, _) => stored,
+        }
+    }
+
+    pub fn is_void(&self, value: f64) -> bool {
+        // Tags round the largest float to as few as six digits.
+        let is_largest = |value: f64| value.abs() >= 3.4e38;
+        self.no_data.is_some_and(|void| {
+            value == void
+                || value.is_nan() && void.is_nan()
+                || is_largest(value) && is_largest(void) && value.signum() == void.signum()
+        })
+    }
+
     pub(super) fn band_rows(&self) -> usize {
-        let rows = BAND_BYTES.div_ceil(self.row_bytes()).next_multiple_of(self.least_rows);
-        if self.is_rgb() && !self.unsigned { self.size[1] } else { rows.min(self.size[1]) }
+        BAND_BYTES.div_ceil(self.row_bytes()).next_multiple_of(self.least_rows).min(self.size[1])
     }
 }

@@ -6,9 +6,9 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::reader::Reader;
-use super::{Header, Opened, Samples, at_once, orientation};
+use super::{Header, Opened, Request, Samples, at_once, orientation};
 
-pub fn open(reader: Reader) -> Opened {
+pub fn open(reader: Reader, _: Request) -> Opened {
     // The SIMD paths are off, so that every processor rounds alike.
     let options = DecoderOptions::default()
         .set_strict_mode(false)
@@ -32,6 +32,7 @@ pub fn open(reader: Reader) -> Opened {
         unsigned: true,
         channels: colours.num_components(),
         least_rows: height,
+        no_data: None,
     };
     Ok(orientation::upright(header, turn, at_once(move || Ok(Samples::U8(decoder.decode()?)))))
 }

@@ -27,21 +27,33 @@ pub(crate) use samples::each_type;
 pub use samples::{Sample, Samples};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::project::RawLayout;
+use crate::memory;
+use crate::project::{RawLayout, Role};
 
 const MAX_TEXELS: u64 = 1 << 30;
 /// Rows are worked on whole, in doubles.
 const MAX_SIDE: usize = 1 << 20;
 
-/// From here on, memory is tried for before a decoder relies on it.
-const LARGE_BYTES: usize = 1 << 28;
+const EXR: &str = "EXR";
+const RAW: &str = "raw";
 
 /// A `Diagnostic` is passed on as it is; any other error is a decoder's own.
 type Fault = Box<dyn std::error::Error + Send + Sync>;
 /// Decodes the next so many rows.
 type Decode = Box<dyn FnMut(usize) -> Result<Samples, Fault> + Send>;
 type Opened = Result<(Header, Decode), Fault>;
-type Format = (&'static str, fn(Reader) -> Opened);
+type Format = (&'static str, fn(Reader, Request) -> Opened);
+
+/// What is wanted of a file, and what the file may not say about itself.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub role: Role,
+    /// Of an EXR file. `None`: the one named for `role`.
+    pub layer: Option<&'a str>,
+    pub raw: RawLayout,
+    /// As stored. It wins over the file's own tag.
+    pub no_data: Option<f64>,
+}
 
 /// A file whose header has been read.
 pub struct Image {
@@ -52,8 +64,7 @@ pub struct Image {
 }
 
 impl Image {
-    /// `raw` describes the file if it has no header.
-    pub fn open(path: &Path, raw: RawLayout) -> Result<Self> {
+    pub fn open(path: &Path, request: Request) -> Result<Self> {
         let unreadable = |error| Diagnostic::io("read", path, error);
         let mut reader = Reader::open(path).map_err(unreadable)?;
         let start = reader.fill_buf().map_err(unreadable)?;
@@ -62,13 +73,15 @@ impl Image {
         match (signed, raw::Kind::of(path)) {
             // Terrain can start with any bytes, a signature included.
             (_, Some(kind)) => {
-                let as_raw = |reader| Self::start(path, "raw", reader, |reader| raw::open(reader, kind, raw));
+                let as_raw = |reader| {
+                    Self::start(path, RAW, reader, request, |reader, _| raw::open(reader, kind, request.raw))
+                };
                 let Some((name, open)) = signed else { return as_raw(reader) };
-                Self::start(path, name, reader, open)
+                Self::start(path, name, reader, request, open)
                     .or_else(|_| as_raw(Reader::open(path).map_err(unreadable)?))
             }
-            (Some((name, open)), None) => Self::start(path, name, reader, open),
-            (None, None) if is_tga => Self::start(path, "TGA", reader, tga::open),
+            (Some((name, open)), None) => Self::start(path, name, reader, request, open),
+            (None, None) if is_tga => Self::start(path, "TGA", reader, request, tga::open),
             (None, None) => {
                 Err(Diagnostic::new("its content is not an image in any format that relievo reads")
                     .in_file(path)
@@ -81,19 +94,34 @@ impl Image {
         path: &Path,
         format: &'static str,
         reader: Reader,
-        open: impl FnOnce(Reader) -> Opened,
+        request: Request,
+        open: impl FnOnce(Reader, Request) -> Opened,
     ) -> Result<Self> {
         let context = Context { path: path.into(), format, ended: reader.end_flag() };
-        let (header, decode) = context.run(|| {
-            let (header, decode) = open(reader)?;
+        let (mut header, decode) = context.run(|| {
+            if request.layer.is_some() && format != EXR {
+                let error = format!("`layer` is set, but only EXR layers can be read, and this is {format}");
+                return Err(Diagnostic::new(error).with_help("remove `layer`, or save it as EXR").into());
+            }
+            let (header, decode) = open(reader, request)?;
             check_size(header.size)?;
             Ok((header, decode))
         })?;
+        header.no_data = header.no_data.or(request.no_data.map(|stored| header.decoded(stored)));
+        // Only all of such a normal map shows how its vectors are scaled.
+        if request.role == Role::Normal && !header.unsigned {
+            header.least_rows = header.size[1];
+        }
         Ok(Self { header, context, decode, rows_left: header.size[1] })
     }
 
     pub fn path(&self) -> &Path {
         &self.context.path
+    }
+
+    /// Whether it has no header, and so is read in whichever byte order was asked for.
+    pub fn is_raw(&self) -> bool {
+        self.context.format == RAW
     }
 
     /// The next whole rows, from the top down.
@@ -106,17 +134,7 @@ impl Image {
         let rows = header.band_rows().min(self.rows_left);
         self.rows_left -= rows;
         self.context.run(|| {
-            // A decoder that cannot get its memory would end the process.
-            if header.decoding_bytes() > LARGE_BYTES
-                && Vec::<u8>::new().try_reserve_exact(header.decoding_bytes()).is_err()
-            {
-                let megabytes = header.decoding_bytes() >> 20;
-                return Err(Diagnostic::new(format!(
-                    "decoding it needs {megabytes} MiB, more memory than there is"
-                ))
-                .with_help("save it with one channel, or as PNG or raw terrain, which are read row by row")
-                .into());
-            }
+            memory::check("decoding it", header.decoding_bytes())?;
             let band = (self.decode)(rows)?;
             if band.len() == rows * row_samples {
                 Ok(Some(band))
@@ -160,7 +178,7 @@ fn signature(start: &[u8]) -> Option<Format> {
         [0x89, b'P', b'N', b'G', ..] => ("PNG", png::open),
         [0xff, 0xd8, 0xff, ..] => ("JPEG", jpeg::open),
         [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => ("TIFF", tiff::open),
-        [0x76, 0x2f, 0x31, 0x01, ..] => ("EXR", exr::open),
+        [0x76, 0x2f, 0x31, 0x01, ..] => (EXR, exr::open),
         [b'D', b'D', b'S', b' ', ..] => ("DDS", dds::open),
         [b'8', b'B', b'P', b'S', ..] => ("PSD", psd::open),
         _ => return None,

@@ -3,9 +3,9 @@
 use png::{BitDepth, ColorType, Decoder, Limits, Transformations};
 
 use super::reader::{Reader, values};
-use super::{Header, Opened, Samples, check_size};
+use super::{Header, Opened, Request, Samples, check_size};
 
-pub fn open(reader: Reader) -> Opened {
+pub fn open(reader: Reader, _: Request) -> Opened {
     let mut decoder = Decoder::new_with_limits(reader, Limits { bytes: usize::MAX });
     decoder.set_transformations(Transformations::EXPAND);
     decoder.set_ignore_text_chunk(true);
@@ -19,7 +19,7 @@ pub fn open(reader: Reader) -> Opened {
 
     let mut png = decoder.read_info()?;
     let (colour, depth) = png.output_color_type();
-    let header = Header { size, bits, unsigned: true, channels: colour.samples(), least_rows };
+    let header = Header { size, bits, unsigned: true, channels: colour.samples(), least_rows, no_data: None };
     let row_bytes = size[0] * header.channels * header.sample_bytes();
     let (mut bytes, mut rows_left) = (Vec::new(), size[1]);
     let decode = move |rows: usize| {

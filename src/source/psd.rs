@@ -5,7 +5,7 @@
 use std::io::{Read, Seek, SeekFrom};
 
 use super::reader::{Reader, unpack, values};
-use super::{Fault, Header, Opened, Samples, at_once, interleave};
+use super::{Fault, Header, Opened, Request, Samples, at_once, interleave};
 use crate::diagnostic::Diagnostic;
 
 const BITMAP: u16 = 0;
@@ -25,7 +25,7 @@ struct Document {
     bits: usize,
 }
 
-pub fn open(mut reader: Reader) -> Opened {
+pub fn open(mut reader: Reader, _: Request) -> Opened {
     let [_, _, _, _, _, version, ..] = reader.array::<12>()?;
     let stored_channels = usize::from(u16::from_be_bytes(reader.array()?));
     let (height, width) = (length(&mut reader, 4)?, length(&mut reader, 4)?);
@@ -41,8 +41,14 @@ pub fn open(mut reader: Reader) -> Opened {
         }
     };
     let channels = if mode == INDEXED { 3 } else { read_channels };
-    let header =
-        Header { size: document.size, bits: bits as u8, unsigned: bits < 32, channels, least_rows: height };
+    let header = Header {
+        size: document.size,
+        bits: bits as u8,
+        unsigned: bits < 32,
+        channels,
+        least_rows: height,
+        no_data: None,
+    };
 
     let decode = move || {
         let palette = section(&mut reader)?;

@@ -52,7 +52,14 @@ impl Kind {
 pub fn open(mut reader: Reader, kind: Kind, layout: RawLayout) -> Opened {
     layout.size.map(check_size).transpose()?;
     let (size, bytes) = kind.resolve(reader.length, layout.size)?;
-    let header = Header { size, bits: 8 * bytes as u8, unsigned: bytes < 4, channels: 1, least_rows: 1 };
+    let header = Header {
+        size,
+        bits: 8 * bytes as u8,
+        unsigned: bytes < 4,
+        channels: 1,
+        least_rows: 1,
+        no_data: None,
+    };
     let decode = move |rows: usize| {
         let band = reader.bytes(rows * size[0] * bytes as usize)?;
         Ok(match (bytes, layout.byte_order) {

@@ -3,14 +3,19 @@
 use std::io::{Cursor, Write};
 
 use exr::prelude::{AnyChannel, AnyChannels, Compression, Encoding, FlatSamples, WritableImage, f16};
+use exr::prelude::{ImageAttributes, IntegerBounds, Layer, LayerAttributes};
 use image::{DynamicImage, GrayImage, ImageBuffer, ImageFormat, Luma};
 
-use super::{Header, Image, Sample, each_type};
+use super::{Header, Image, Request, Sample, each_type};
 use crate::diagnostic::Result;
-use crate::project::{Endian, RawLayout};
+use crate::project::{Endian, RawLayout, Role};
 
 const WIDTH: usize = 21;
 const HEIGHT: usize = 18;
+
+fn plainly() -> Request<'static> {
+    Request { role: Role::Height, layer: None, raw: RawLayout::default(), no_data: None }
+}
 
 fn picture() -> Vec<f64> {
     (0..WIDTH * HEIGHT).map(|index| (3 * (index % WIDTH) + 7 * (index / WIDTH)) as f64 / 199.0).collect()
@@ -21,10 +26,10 @@ fn samples<T: Sample>() -> Vec<T> {
 }
 
 /// The header, and each channel's values.
-fn read_as(name: &str, bytes: &[u8], raw: RawLayout) -> Result<(Header, Vec<Vec<f64>>)> {
+fn read_as(name: &str, bytes: &[u8], request: Request) -> Result<(Header, Vec<Vec<f64>>)> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), bytes).unwrap();
-    let mut image = Image::open(&folder.path().join(name), raw)?;
+    let mut image = Image::open(&folder.path().join(name), request)?;
     let mut all = Vec::new();
     while let Some(band) = image.next_band()? {
         each_type!(band, values => all.extend(values.into_iter().map(Sample::value)));
@@ -38,7 +43,7 @@ fn read_as(name: &str, bytes: &[u8], raw: RawLayout) -> Result<(Header, Vec<Vec<
 
 /// Under a name that says nothing of the format.
 fn read(bytes: &[u8]) -> Result<(Header, Vec<Vec<f64>>)> {
-    read_as("map.png", bytes, RawLayout::default())
+    read_as("map.png", bytes, plainly())
 }
 
 #[track_caller]
@@ -82,12 +87,13 @@ fn dds(format: dds::Format) -> Vec<u8> {
     bytes
 }
 
-/// A little-endian TIFF whose tags all hold 16-bit values. `chunks` are tiles if a tile width is among them.
+/// A little-endian TIFF whose tags all hold 16-bit values. `chunks` are tiles if a tile width is among them,
+/// and an empty one is left out.
 fn tiff(tags: &[(u16, &[u16])], chunks: &[Vec<u8>]) -> Vec<u8> {
     let mut bytes = b"II\x2a\0\0\0\0\0".to_vec();
     let (mut offsets, mut counts) = (Vec::new(), Vec::new());
     for chunk in chunks {
-        offsets.push(bytes.len() as u16);
+        offsets.push(if chunk.is_empty() { 0 } else { bytes.len() as u16 });
         counts.push(chunk.len() as u16);
         bytes.extend(chunk);
     }
@@ -242,7 +248,7 @@ fn a_damaged_header_is_read_or_refused_without_a_panic() {
             let is_small = |image: Image| image.header.texels() < 1 << 20;
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(&file, &damaged).unwrap();
-            if Image::open(file.path(), RawLayout::default()).map_or(true, is_small)
+            if Image::open(file.path(), plainly()).map_or(true, is_small)
                 && let Err(error) = read(&damaged)
             {
                 assert!(!error.message.contains("gave up"), "{what}, byte {at}");
@@ -341,6 +347,95 @@ fn exr_channels_are_picked_by_name() {
 }
 
 #[test]
+fn the_exr_layer_is_the_one_asked_for_or_named_for_the_role() {
+    let first_value = |names: &[&str], role, layer| {
+        let flat = |value: u8| FlatSamples::F32(vec![value.into(); WIDTH * HEIGHT]);
+        let channels = names.iter().zip(0..).map(|(&name, value)| (name, flat(value))).collect();
+        let found =
+            read_as("a.exr", &exr(channels, Encoding::UNCOMPRESSED), Request { role, layer, ..plainly() });
+        found.map(|(_, channels)| channels[0][0]).map_err(|error| error.message)
+    };
+    let blender =
+        &["V.AO.R", "V.AO.G", "V.Combined.R", "V.Combined.G", "V.Depth.Z", "V.Height.X", "V.Normal.X"];
+    assert_eq!(first_value(blender, Role::Height, None), Ok(5.0));
+    assert_eq!(first_value(blender, Role::Occlusion, None), Ok(0.0));
+    assert_eq!(first_value(blender, Role::Normal, None), Ok(6.0));
+    assert_eq!(first_value(blender, Role::Height, Some("V.Depth")), Ok(4.0));
+    assert_eq!(first_value(blender, Role::Height, Some("combined")), Ok(2.0));
+    assert!(first_value(blender, Role::Height, Some("Mist")).unwrap_err().contains("no layer `Mist`"));
+    assert!(
+        first_value(&blender[..5], Role::Height, None).unwrap_err().ends_with("V.AO, V.Combined, V.Depth")
+    );
+    assert_eq!(first_value(&["R", "G", "B", "displacement"], Role::Height, None), Ok(3.0));
+    assert_eq!(first_value(&["R", "G", "B", "displacement"], Role::Height, Some("rgba")), Ok(0.0));
+    assert_eq!(first_value(&["depth.Z", "R", "G", "B"], Role::Height, None), Ok(1.0));
+    assert_eq!(first_value(&["flow", "wear"], Role::Height, Some("wear")), Ok(1.0));
+    let of_png =
+        read_as("a.png", &encoded(grey8(), ImageFormat::Png), Request { layer: Some("a"), ..plainly() });
+    assert!(of_png.unwrap_err().message.contains("only EXR layers"));
+}
+
+/// Each part holds `picture`, raised by its number, with its corner at `position`.
+fn exr_of_parts(names: &[&str], position: (i32, i32), display: IntegerBounds, encoding: Encoding) -> Vec<u8> {
+    let part = |(&name, number): (&&str, u8)| {
+        let values = samples::<f32>().iter().map(|value| value + f32::from(number)).collect();
+        let channels =
+            AnyChannels::sort([AnyChannel::new("Y", FlatSamples::F32(values))].into_iter().collect());
+        let attributes = LayerAttributes::named(name).with_position(position.into());
+        Layer::new((WIDTH, HEIGHT), attributes, encoding, channels)
+    };
+    let parts: Vec<_> = names.iter().zip(0..).map(part).collect();
+    let mut bytes = Cursor::new(Vec::new());
+    let image = exr::image::Image::from_layers(ImageAttributes::new(display), parts);
+    image.write().non_parallel().to_buffered(&mut bytes).unwrap();
+    bytes.into_inner()
+}
+
+#[test]
+fn an_exr_part_is_chosen_by_name_and_framed_by_the_display_window() {
+    for encoding in [Encoding::SMALL_LOSSLESS, Encoding::FAST_LOSSLESS] {
+        // Overscan, a crop, and some of each.
+        for (left, top, width, height) in [(3, 2, 10, 9), (-4, -5, 30, 31), (10, -3, 20, 8)] {
+            let display = IntegerBounds::new((left - 7, top + 40), (width as usize, height as usize));
+            let (header, found) =
+                read(&exr_of_parts(&["beauty", "height"], (-7, 40), display, encoding)).unwrap();
+            let texel = |index: i32| match (left + index % width, top + index / width) {
+                (x @ 0..21, y @ 0..18) => 1.0 + f64::from(3 * x + 7 * y) / 199.0,
+                _ => 0.0,
+            };
+            assert_eq!(header.size, [width as usize, height as usize]);
+            assert_near("the window", &found[0], &Vec::from_iter((0..width * height).map(texel)), 1e-6);
+        }
+    }
+}
+
+#[test]
+fn a_dwa_block_that_claims_any_size_is_refused() {
+    let dwa = Encoding { compression: Compression::DWAA(None), ..Encoding::SMALL_LOSSLESS };
+    // Flat, since a block that does not shrink is stored as it is.
+    let good =
+        exr(["R", "G", "B"].map(|name| (name, FlatSamples::F16(vec![f16::ONE; WIDTH * HEIGHT]))).into(), dwa);
+    let version = good.windows(16).rposition(|bytes| bytes == 2u128.to_le_bytes()).unwrap();
+    for word in 1..10 {
+        let mut damaged = good.clone();
+        damaged[version + 8 * word + 7] = 1;
+        assert!(read(&damaged).unwrap_err().message.contains("block is damaged"), "word {word}");
+    }
+}
+
+#[test]
+fn a_tile_that_is_left_out_is_no_data_or_else_zero() {
+    let tags: &[(u16, &[u16])] = &[(258, &[8]), (262, &[1]), (322, &[16]), (323, &[16])];
+    let sparse = tiff(tags, &[vec![51; 256], Vec::new(), vec![51; 256], vec![51; 256]]);
+    for (no_data, filling) in [(None, 0.0), (Some(255.0), 1.0)] {
+        let (header, found) = read_as("a.tif", &sparse, Request { no_data, ..plainly() }).unwrap();
+        let texel = |index| if index % WIDTH >= 16 && index / WIDTH < 16 { filling } else { 0.2 };
+        assert_eq!(found[0], Vec::from_iter((0..WIDTH * HEIGHT).map(texel)));
+        assert_eq!(header.is_void(filling), no_data.is_some());
+    }
+}
+
+#[test]
 fn stray_bytes_in_a_jpeg_change_nothing() {
     let clean = encoded(grey8(), ImageFormat::Jpeg);
     let after_first_header = 4 + usize::from(clean[5]);
@@ -360,7 +455,7 @@ fn a_psd_without_a_flattened_image_is_refused() {
 
 #[test]
 fn raw_terrain_is_square_unless_told_otherwise() {
-    let square = RawLayout::default();
+    let square = plainly();
     let layout = |name, length| {
         read_as(name, &vec![0; length], square).map(|(header, _)| (header.size[0], header.bits))
     };
@@ -371,7 +466,7 @@ fn raw_terrain_is_square_unless_told_otherwise() {
     assert!(layout("a.raw", 32 * 32).unwrap_err().message.contains("32×32 of 8 bits or 16×16"));
     assert!(layout("a.r16", 2 * 33 * 32).unwrap_err().help.unwrap().contains("raw_size"));
 
-    let told = RawLayout { size: Some([WIDTH, HEIGHT]), byte_order: Endian::Big };
+    let told = Request { raw: RawLayout { size: Some([WIDTH, HEIGHT]), byte_order: Endian::Big }, ..square };
     let bytes: Vec<_> = samples().into_iter().flat_map(u16::to_be_bytes).collect();
     assert_near("big-endian", &read_as("a.raw", &bytes, told).unwrap().1[0], &picture(), 1e-5);
     assert!(read_as("a.r32", &bytes, told).unwrap_err().message.contains("needs 1512"));

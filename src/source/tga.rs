@@ -4,14 +4,14 @@ use image::ImageDecoder;
 use image::codecs::tga::TgaDecoder;
 
 use super::reader::Reader;
-use super::{Header, Opened, Samples, at_once};
+use super::{Header, Opened, Request, Samples, at_once};
 
 /// TGA has no signature, so this asks for a known colour map type, image type and depth.
 pub fn is_plausible(start: &[u8]) -> bool {
     matches!(start, [_, 0 | 1, 1..=3 | 9..=11, ..]) && matches!(start.get(16), Some(8 | 15 | 16 | 24 | 32))
 }
 
-pub fn open(reader: Reader) -> Opened {
+pub fn open(reader: Reader, _: Request) -> Opened {
     let decoder = TgaDecoder::new(reader)?;
     let (width, height) = decoder.dimensions();
     let channels = decoder.color_type().channel_count().into();
@@ -21,6 +21,7 @@ pub fn open(reader: Reader) -> Opened {
         unsigned: true,
         channels,
         least_rows: height as usize,
+        no_data: None,
     };
     let decode = move || {
         let mut bytes = vec![0; decoder.total_bytes() as usize];

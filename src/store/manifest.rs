@@ -38,6 +38,9 @@ pub struct MaterialRecord {
     pub size: [usize; 2],
     pub format: HeightFormat,
     pub source_bits: u8,
+    /// Source texels that held no data, and were filled.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub voids: usize,
     /// The worst error of any texel of a BC4 chain, as a share of the full height.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bc4_error: Option<f32>,
@@ -94,6 +97,10 @@ pub struct AtlasEntry {
     /// A UV within the tile lies at `uv × uv_scale + uv_offset` on the page.
     pub uv_scale: [f64; 2],
     pub uv_offset: [f64; 2],
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Default for Manifest {

@@ -6,11 +6,16 @@ use std::sync::Arc;
 use super::pages::{Entry, page_key};
 use super::{AtlasOutcome, Run, Status, Summary};
 use crate::bake::atlas::{self, Member, Placement};
+use crate::bake::level_bytes;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::project::{Atlas, Catalog, Pattern, Project, Role};
+use crate::memory;
+use crate::project::{Atlas, Catalog, PROJECT_FILE, Pattern, Project, Role};
 use crate::store::{
     AtlasEntry, AtlasRecord, Change, FileRecord, Manifest, MaterialRecord, Subject, container, hash_of,
 };
+use crate::text::nearest;
+use crate::texture::TexelFormat;
+use crate::toml_file::TomlFile;
 
 impl Run<'_> {
     pub(super) fn pack_atlases(
@@ -30,7 +35,8 @@ impl Run<'_> {
         if !removals.is_empty() {
             self.commit(removals, summary)?;
         }
-        for atlas in &project.atlases {
+        for (index, atlas) in project.atlases.iter().enumerate() {
+            self.warnings.lock().unwrap().extend(idle_patterns(project, index, catalog));
             let mut errors = Vec::new();
             let packed = self.pack(atlas, catalog, &summary.manifest, &mut errors);
             if self.cancel.is_cancelled() {
@@ -62,7 +68,7 @@ impl Run<'_> {
         manifest: &Manifest,
         errors: &mut Vec<Diagnostic>,
     ) -> Result<Option<Change>> {
-        let members = self.members(atlas, catalog, manifest)?;
+        let members = members(atlas, manifest)?;
         let sizes: Vec<_> = members
             .iter()
             .map(|(_, record)| Member { size: record.size, height_ratio: record.declared_height_ratio })
@@ -88,6 +94,7 @@ impl Run<'_> {
                     files.insert(path, file.clone());
                     continue;
                 }
+                self.check_room(atlas, role, size, &on_page)?;
                 let known_errors = errors.len();
                 let page = self.pool.install(|| self.fill(atlas, catalog, role, size, &on_page, errors))?;
                 // A page with a hole has no key, so it is never fresh.
@@ -102,32 +109,57 @@ impl Run<'_> {
         Ok((!is_fresh).then(|| Change { name: atlas.name.clone(), subject: Subject::Atlas(record), staged }))
     }
 
-    /// The baked materials that the atlas names. One that fails today takes part with its last good bake.
-    fn members<'m>(
-        &self,
-        atlas: &Atlas,
-        catalog: &Catalog,
-        manifest: &'m Manifest,
-    ) -> Result<Vec<(&'m String, &'m MaterialRecord)>> {
-        let patterns = atlas.materials.iter().map(|text| Pattern::new(text)).collect::<Result<Vec<_>>>()?;
-        let usable = catalog.materials.iter().map(|material| &material.name);
-        let names = usable.chain(catalog.broken.iter().map(|(name, _)| name));
-        let idle = patterns
-            .iter()
-            .zip(&atlas.materials)
-            .filter(|(pattern, _)| !names.clone().any(|name| pattern.matches(name)));
-        let idle: Vec<_> = idle.map(|(_, text)| format!("`{text}`")).collect();
-        if !idle.is_empty() {
-            let warning =
-                Diagnostic::new(format!("atlas {}: no material matches {}", atlas.name, idle.join(" or ")));
-            self.warnings.lock().unwrap().push(warning.with_help("check its `materials` in relievo.toml"));
-        }
-        let members = manifest
-            .materials
-            .iter()
-            .filter(|(name, _)| patterns.iter().any(|pattern| pattern.matches(name)));
-        Ok(members.map(|(name, record)| (name, &**record)).collect())
+    /// A page is filled whole, so unlike a material it cannot wait for its turn and then stream.
+    fn check_room(&self, atlas: &Atlas, role: Role, size: [usize; 2], entries: &[&Entry]) -> Result<()> {
+        /// For a member's own chain, and its levels as floats before and after resampling.
+        const WORKING_BYTES: usize = 16;
+        let format = if role == Role::Height { TexelFormat::Grey(atlas.format) } else { TexelFormat::Rgba8 };
+        let of_entry = |Entry { record, placement: Placement { rect, gutter, .. }, .. }: &&Entry| {
+            let texels = (rect[2] * rect[3]).max(record.size[0] * record.size[1]);
+            WORKING_BYTES * texels + 2 * level_bytes(format, [rect[2] + 2 * gutter, rect[3] + 2 * gutter], 0)
+        };
+        let needed = level_bytes(format, size, 0) / 3 * 4 + entries.iter().map(of_entry).max().unwrap_or(0);
+        let page = format!("a page of {}×{}", size[0], size[1]);
+        let checked = match self.options.memory {
+            Some(limit) if needed as u64 > limit && needed > memory::LARGE_BYTES => {
+                Err(Diagnostic::new(format!("{page} needs {} MiB, more than --memory allows", needed >> 20)))
+            }
+            _ => memory::check(&page, needed),
+        };
+        checked.map_err(|error| {
+            error.with_help(
+                "in relievo.toml, lower `levels`, `max_size` or `entry_size`; or give it more memory",
+            )
+        })
     }
+}
+
+/// The baked materials that the atlas names. One that fails today takes part with its last good bake.
+fn members<'m>(atlas: &Atlas, manifest: &'m Manifest) -> Result<Vec<(&'m String, &'m MaterialRecord)>> {
+    let patterns = atlas.materials.iter().map(|text| Pattern::new(text)).collect::<Result<Vec<_>>>()?;
+    let members =
+        manifest.materials.iter().filter(|(name, _)| patterns.iter().any(|pattern| pattern.matches(name)));
+    Ok(members.map(|(name, record)| (name, &**record)).collect())
+}
+
+/// A warning for each name or glob of the project's atlas `index` that picks no material.
+fn idle_patterns(project: &Project, index: usize, catalog: &Catalog) -> Vec<Diagnostic> {
+    let (atlas, file) = (&project.atlases[index], project.root.join(PROJECT_FILE));
+    let is_idle = |(_, text): &(usize, &String)| {
+        Pattern::new(text).is_ok_and(|pattern| !catalog.names().any(|name| pattern.matches(name)))
+    };
+    let warn = |(entry, text): (usize, &String)| {
+        let keys = ["atlas", &index.to_string(), "materials", &entry.to_string()];
+        let help = match nearest(text, catalog.names()) {
+            Some(name) => format!("did you mean `{name}`?"),
+            None => "the project has no materials yet".into(),
+        };
+        Diagnostic::new(format!("atlas {}: no material matches `{text}`", atlas.name))
+            .in_file(&file)
+            .at_line(TomlFile::read(&file).ok().and_then(|toml| toml.line_of(&keys)))
+            .with_help(help)
+    };
+    atlas.materials.iter().enumerate().filter(is_idle).map(warn).collect()
 }
 
 /// No output of a material has a hyphen in its name, so a material under `atlases/` cannot collide.

@@ -165,8 +165,8 @@ fn says_the_same(old: &MaterialRecord, new: &MaterialRecord) -> bool {
 }
 
 fn height_summary(record: &MaterialRecord) -> HeightSummary {
-    let &MaterialRecord { size, range, height_ratio, source_bits, bc4_error, .. } = record;
-    HeightSummary { facts: HeightFacts { size, range, height_ratio, source_bits }, bc4_error }
+    let &MaterialRecord { size, range, height_ratio, source_bits, voids, bc4_error, .. } = record;
+    HeightSummary { facts: HeightFacts { size, range, height_ratio, source_bits, voids }, bc4_error }
 }
 
 fn record(
@@ -194,6 +194,7 @@ fn record(
         size: facts.size,
         format: material.settings.format,
         source_bits: facts.source_bits,
+        voids: facts.voids,
         bc4_error,
         source_hashes: sources.iter().map(|(&role, source)| (role, inputs.hash(source).clone())).collect(),
         source_hash: inputs.source_hash.clone(),

@@ -122,6 +122,9 @@ impl Baker {
         }
         summary.materials.sort_by(|a, b| a.name.cmp(&b.name));
         summary.warnings = run.warnings.into_inner().unwrap();
+        if options.names.is_none() && options.shard.is_none() {
+            summary.warnings.extend_from_slice(&catalog.unused);
+        }
         Ok(summary)
     }
 }

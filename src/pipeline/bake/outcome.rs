@@ -61,6 +61,9 @@ pub struct Outcome {
     /// The worst error of a BC4 chain, as a share of the full height.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bc4_error: Option<f32>,
+    /// Source texels that held no data, and were filled from the nearest heights.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub voids: Option<usize>,
 }
 
 impl Outcome {
@@ -81,6 +84,7 @@ impl Outcome {
             passed_over: others.cloned().collect(),
             skipped_outputs: skipped.copied().collect(),
             bc4_error: record.bc4_error,
+            voids: (record.voids > 0).then_some(record.voids),
         }
     }
 
@@ -94,6 +98,7 @@ impl Outcome {
             passed_over: Vec::new(),
             skipped_outputs: Vec::new(),
             bc4_error: None,
+            voids: None,
         }
     }
 }

@@ -35,11 +35,10 @@ pub fn fix(project: &Project, name: &str) -> Result<String> {
     let material = catalog
         .get(name)
         .ok_or_else(|| Diagnostic::new(format!("`{name}` cannot be read, so lint has no cure for it")))?;
-    let edits: Vec<String> =
-        lint::fix(material, &lint::material(material))?.iter().map(ToString::to_string).collect();
+    let Some(fixed) = lint::fix(&catalog, &[lint::material(material)]).pop().transpose()? else {
+        return Ok(format!("Lint has no sure cure for {name}."));
+    };
+    let edits: Vec<String> = fixed.edits.iter().map(ToString::to_string).collect();
     let file = material.settings_file.strip_prefix(&project.root).unwrap_or(&material.settings_file);
-    Ok(match edits.is_empty() {
-        true => format!("Lint has no sure cure for {name}."),
-        false => format!("Wrote {} to {}", edits.join(", "), file.display()),
-    })
+    Ok(format!("Wrote {} to {}", edits.join(", "), file.display()))
 }

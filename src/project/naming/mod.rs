@@ -50,9 +50,24 @@ impl Tags {
 /// `metal_plate` may be the metallic map of `plate` or the albedo of `metal_plate`: only the files
 /// beside it can tell.
 pub fn readings(stem: &str, is_raw_terrain: bool) -> Vec<Reading> {
+    read(stem, is_raw_terrain, Numbers::MayBeTags)
+}
+
+/// The readings of a file in a numbered run, where the 1024 between 1023 and 1025 is no resolution.
+pub fn readings_in_run(stem: &str, is_raw_terrain: bool) -> Vec<Reading> {
+    read(stem, is_raw_terrain, Numbers::Serial)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Numbers {
+    MayBeTags,
+    Serial,
+}
+
+fn read(stem: &str, is_raw_terrain: bool, numbers: Numbers) -> Vec<Reading> {
     // Poliigon ends each name with the workflow, in capitals: `Tiles02_DISP_2K_METALNESS`.
     if let Some(rest) = stem.strip_suffix("_METALNESS").or(stem.strip_suffix("_SPECULAR")) {
-        let found = readings(rest, is_raw_terrain);
+        let found = read(rest, is_raw_terrain, numbers);
         if found[0].role_is_last && found[0].tags.resolution.is_some() {
             return found;
         }
@@ -61,7 +76,7 @@ pub fn readings(stem: &str, is_raw_terrain: bool) -> Vec<Reading> {
     let mut found = Vec::new();
     for end in (1..=words.len()).rev() {
         for start in end.saturating_sub(LONGEST_PHRASE)..end {
-            found.extend(with_role(stem, &words, start, end));
+            found.extend(with_role(stem, &words, start, end, numbers));
             // A name that ends in a height is never read another way.
             if matches!(
                 &found[..],
@@ -90,7 +105,7 @@ pub fn readings(stem: &str, is_raw_terrain: bool) -> Vec<Reading> {
 }
 
 /// The reading in which `words[start..end]` is the role.
-fn with_role(stem: &str, words: &[Word], start: usize, end: usize) -> Option<Reading> {
+fn with_role(stem: &str, words: &[Word], start: usize, end: usize, numbers: Numbers) -> Option<Reading> {
     let role = phrase(&words[start..end]);
     let kind = vocabulary::kind(&role)?;
     let terse = role.len() <= 2;
@@ -98,6 +113,7 @@ fn with_role(stem: &str, words: &[Word], start: usize, end: usize) -> Option<Rea
     if end - start > 1 && words[start..end].iter().any(|word| word.apart && word.text.len() == 1) && terse {
         return None;
     }
+    let is_number = |word: &&Word| word.apart && word.text.bytes().all(|byte| byte.is_ascii_digit());
     let mut tags = Tags::default();
     let mut rest = Vec::new();
     let mut at = end;
@@ -106,8 +122,11 @@ fn with_role(stem: &str, words: &[Word], start: usize, end: usize) -> Option<Rea
         let mut tagged =
             longest.filter_map(|to| Some((to, vocabulary::tag_after_role(&phrase(&words[at..to]))?)));
         // In a numbered run, `height_16` follows `height_15`; `DISP16` counts bits.
-        let is_serial =
-            |to: usize| to == at + 1 && words[at].apart && matches!(&*words[at].text, "16" | "32");
+        let is_serial = |to: usize| {
+            to == at + 1
+                && is_number(&&words[at])
+                && (numbers == Numbers::Serial || matches!(&*words[at].text, "16" | "32"))
+        };
         match tagged.find(|&(to, _)| !is_serial(to)) {
             Some((to, tag)) => {
                 tags.add(tag);
@@ -119,7 +138,6 @@ fn with_role(stem: &str, words: &[Word], start: usize, end: usize) -> Option<Rea
             }
         }
     }
-    let is_number = |word: &&Word| word.apart && word.text.bytes().all(|byte| byte.is_ascii_digit());
     if terse && !(start > 0 && words[start].apart && rest.iter().all(is_number)) {
         return None;
     }
@@ -173,6 +191,16 @@ fn phrase(words: &[Word]) -> String {
 fn text_before<'a>(stem: &'a str, words: &[Word], index: usize) -> &'a str {
     let end = words.get(index).map_or(stem.len(), |word| word.span.start);
     stem[..end].trim_end_matches(|c: char| c.is_whitespace() || "_-.,+([–—・＿".contains(c))
+}
+
+/// The map that an EXR layer's name ends in. A renderer's `Depth` is the distance to its camera, and its `N`
+/// the normal in world space, so neither counts.
+pub fn role_of_layer(layer: &str) -> Option<Role> {
+    let name = layer.rsplit('.').next().filter(|name| name.len() > 1 && !key(name).contains("depth"))?;
+    match readings(&format!("layer_{name}"), false)[0] {
+        Reading { kind: Some(Kind::Map(role)), role_is_last: true, .. } => Some(role),
+        _ => None,
+    }
 }
 
 /// The convention that a normal map's name declares.

@@ -8,6 +8,8 @@ pub enum Kind {
     Map(Role),
     /// A height that ranks below any other.
     Bump,
+    /// Occlusion, roughness and metallic, or the last two, in red, green and blue as glTF packs them.
+    Packed(&'static [Role]),
     /// Part of a material, but of no use to relievo.
     Unused,
 }
@@ -30,32 +32,15 @@ pub fn kind(word: &str) -> Option<Kind> {
         "ambientocclusion" | "occlusion" | "occ" | "mixedao" | "ao" | "o" => Role::Occlusion,
         "opacity" | "alpha" => Role::Opacity,
         "emissive" | "emission" | "emit" | "e" => Role::Emissive,
-        "specular"
-        | "specularlevel"
-        | "spec"
-        | "s"
-        | "reflection"
-        | "refl"
-        | "cavity"
-        | "curvature"
-        | "translucency"
-        | "transmission"
-        | "fuzz"
-        | "mask"
-        | "arm"
-        | "orm"
-        | "rma"
-        | "mra"
-        | "ord"
-        | "ordp"
-        | "dpr"
-        | "roughao"
-        | "metallicsmoothness"
-        | "metallicroughness"
-        | "bentnormal"
-        | "normalbump"
-        | "occlusionroughnessmetallic"
-        | "id" => return Some(Kind::Unused),
+        "orm" | "arm" | "occlusionroughnessmetallic" => {
+            return Some(Kind::Packed(&[Role::Occlusion, Role::Roughness, Role::Metallic]));
+        }
+        "metallicroughness" => return Some(Kind::Packed(&[Role::Roughness, Role::Metallic])),
+        "specular" | "specularlevel" | "spec" | "s" | "reflection" | "refl" | "cavity" | "curvature"
+        | "translucency" | "transmission" | "fuzz" | "mask" | "rma" | "mra" | "ord" | "ordp" | "dpr"
+        | "roughao" | "metallicsmoothness" | "bentnormal" | "normalbump" | "hrma" | "id" => {
+            return Some(Kind::Unused);
+        }
         _ => return None,
     }))
 }

@@ -1,9 +1,11 @@
 //! Puts a TIFF's strips or tiles together into rows. The decoder's own `read_image` holds the whole image,
 //! and panics on one that is both tiled and planar.
 
-use tiff::decoder::{Decoder, DecodingResult};
+use tiff::decoder::{ChunkType, Decoder, DecodingResult};
+use tiff::tags::Tag;
 
 use super::photometric::AsGrey;
+use crate::memory;
 use crate::source::reader::unpack;
 use crate::source::{Fault, Header, Sample, Samples, check_size};
 
@@ -17,6 +19,8 @@ pub struct Chunks {
     size: [usize; 2],
     /// How many samples a texel has in one chunk: all that are stored, or one if each has its own plane.
     stride: usize,
+    /// Whether each chunk is left out of the file, as GDAL's `SPARSE_OK` does with those that hold no data.
+    is_sparse: Vec<bool>,
     next_row: usize,
 }
 
@@ -30,7 +34,20 @@ impl Chunks {
             return Err("its tiles are far wider than the image".into());
         }
         let is_planar = decoder.image_buffer_layout()?.planes > 1;
-        Ok(Self { decoder, header, size, stride: if is_planar { 1 } else { stored_channels }, next_row: 0 })
+        let stride = if is_planar { 1 } else { stored_channels };
+        memory::check("one of its strips or tiles", 2 * size[0] * size[1] * stride * header.sample_bytes())?;
+        let [offsets, lengths] = match decoder.get_chunk_type() {
+            ChunkType::Strip => [Tag::StripOffsets, Tag::StripByteCounts],
+            ChunkType::Tile => [Tag::TileOffsets, Tag::TileByteCounts],
+        };
+        let places = decoder.get_tag_u64_vec(offsets)?.into_iter().zip(decoder.get_tag_u64_vec(lengths)?);
+        let is_sparse = places
+            .map(|place| match place {
+                (0, 1..) => Err("a strip or tile lies in the file's header"),
+                (offset, _) => Ok(offset == 0),
+            })
+            .collect::<Result<_, _>>()?;
+        Ok(Self { decoder, header, size, stride, is_sparse, next_row: 0 })
     }
 
     /// The rows of one chunk.
@@ -103,8 +120,12 @@ impl Chunks {
                 let index = (plane * down + self.next_row / self.size[1]) * across + column;
                 let left = column * self.size[0];
                 let row_samples = self.size[0] * self.stride;
-                let chunk = samples(self.chunk(index)?, row_samples);
-                let chunk = chunk.ok_or("its samples are not of the type that it declares")?;
+                let chunk = if self.is_sparse.get(index) == Some(&true) {
+                    vec![T::from_value(self.header.no_data.unwrap_or(0.0)); row_samples * self.size[1]]
+                } else {
+                    let chunk = samples(self.chunk(index)?, row_samples);
+                    chunk.ok_or("its samples are not of the type that it declares")?
+                };
                 for (row, stored) in strip.chunks_mut(width * channels).zip(chunk.chunks_exact(row_samples)) {
                     let row = &mut row[left * channels + plane..];
                     let stored = &stored[..self.size[0].min(width - left) * self.stride];

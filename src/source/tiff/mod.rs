@@ -10,10 +10,14 @@ use tiff::decoder::{Decoder, Limits};
 use tiff::tags::Tag;
 
 use super::reader::Reader;
-use super::{Fault, Header, Opened, Sample, Samples, check_size, each_type, orientation};
+use super::{Fault, Header, Opened, Request, Sample, Samples, check_size, each_type, orientation};
 use crate::diagnostic::Diagnostic;
 
-pub fn open(reader: Reader) -> Opened {
+/// Values of the `SampleFormat` tag.
+const SIGNED: u16 = 2;
+const FLOAT: u16 = 3;
+
+pub fn open(reader: Reader, request: Request) -> Opened {
     let length = reader.length;
     let (reader, photometric) = AsGrey::new(reader)?;
     let mut decoder = Decoder::new(reader)?;
@@ -33,8 +37,8 @@ pub fn open(reader: Reader) -> Opened {
     // Three bands or more are colours, and the next is alpha whatever it is marked as: Photoshop leaves
     // "Alpha 1" unmarked.
     let channels = stored_channels.min(if photometric == Photometric::Plain { 4 } else { 2 });
-    let unsigned =
-        !matches!(decoder.find_tag_unsigned_vec::<u16>(Tag::SampleFormat)?.as_deref(), Some([2 | 3, ..]));
+    let sample_format = decoder.find_tag_unsigned_vec::<u16>(Tag::SampleFormat)?;
+    let unsigned = !matches!(sample_format.as_deref(), Some([SIGNED | FLOAT, ..]));
     if !(matches!(bits, 8 | 16 | 32 | 64) || unsigned && matches!(bits, 1 | 2 | 4)) {
         return Err(format!("samples of {bits} bits are not supported").into());
     }
@@ -42,7 +46,12 @@ pub fn open(reader: Reader) -> Opened {
     let palette =
         (photometric == Photometric::Palette).then(|| decoder.get_tag_u16_vec(Tag::ColorMap)).transpose()?;
 
-    let stored = Header { size, bits, unsigned, channels, least_rows: 1 };
+    let mut stored = Header { size, bits, unsigned, channels, least_rows: 1, no_data: None };
+    let tagged = decoder.get_tag_ascii_string(Tag::GdalNodata).ok().and_then(|text| text.trim().parse().ok());
+    stored.no_data = request.no_data.or(tagged).map(|void| match sample_format.as_deref() {
+        Some([SIGNED, ..]) if bits == 16 => void,
+        _ => stored.decoded(void),
+    });
     // The default limits are kept until now, because they also hold a damaged tag's count in check.
     let mut limits = Limits::default();
     limits.decoding_buffer_size = usize::MAX;
@@ -50,7 +59,9 @@ pub fn open(reader: Reader) -> Opened {
     let mut chunks = Chunks::new(decoder.with_limits(limits), stored, stored_channels)?;
     let mut header = Header { least_rows: chunks.rows(), ..stored };
     if palette.is_some() {
-        (header.bits, header.channels) = (16, 3);
+        (header.bits, header.channels, header.no_data) = (16, 3, None);
+    } else if photometric == Photometric::WhiteIsZero {
+        header.no_data = stored.no_data.map(|void| negative(void, stored));
     }
     let decode = move |rows| {
         let mut samples = chunks.read(rows)?;
@@ -67,6 +78,16 @@ pub fn open(reader: Reader) -> Opened {
         Ok(samples)
     };
     Ok(orientation::upright(header, turn, Box::new(decode)))
+}
+
+/// What white-is-zero makes of `value`, to the last bit.
+fn negative(value: f64, header: Header) -> f64 {
+    match header.sample_bytes() {
+        1 if (0.0..=1.0).contains(&value) => u8::from_value(1.0 - value).value(),
+        2 if (0.0..=1.0).contains(&value) => u16::from_value(1.0 - value).value(),
+        4 => f32::from_value(1.0 - value).value(),
+        _ => 1.0 - value,
+    }
 }
 
 /// `map` holds all the reds, then the greens, then the blues.

@@ -7,6 +7,7 @@ mod cases;
 mod formats;
 mod interruptions;
 mod settings;
+mod sources;
 mod staleness;
 
 use std::collections::BTreeMap;

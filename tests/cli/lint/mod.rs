@@ -1,5 +1,6 @@
 //! `lint` and `export`, on a relief whose normals are known analytically.
 
+mod cures;
 mod export;
 mod relief;
 mod rules;

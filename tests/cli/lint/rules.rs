@@ -7,20 +7,20 @@ fn encoded(linear: f64) -> f64 {
     if linear <= 0.0031308 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
 }
 
-fn directx(u: f64, v: f64) -> [f64; 3] {
+pub fn directx(u: f64, v: f64) -> [f64; 3] {
     let [x, y, z] = normal(u, v);
     [x, -y, z]
 }
 
-fn swapped([x, y, z]: [f64; 3]) -> [f64; 3] {
+pub fn swapped([x, y, z]: [f64; 3]) -> [f64; 3] {
     [y, x, z]
 }
 
-fn report<'a>(document: &'a Value, name: &str) -> &'a Value {
+pub fn report<'a>(document: &'a Value, name: &str) -> &'a Value {
     document["materials"].as_array().unwrap().iter().find(|report| report["name"] == name).unwrap()
 }
 
-fn rules<'a>(report: &'a Value, severity: &str) -> Vec<&'a str> {
+pub fn rules<'a>(report: &'a Value, severity: &str) -> Vec<&'a str> {
     let findings = report["findings"].as_array().unwrap().iter();
     findings
         .filter(|finding| finding["severity"] == severity)
@@ -28,7 +28,7 @@ fn rules<'a>(report: &'a Value, severity: &str) -> Vec<&'a str> {
         .collect()
 }
 
-const INVERTED: Maps = Maps { height: |u, v| 1.0 - height(u, v), ..SOUND };
+pub const INVERTED: Maps = Maps { height: |u, v| 1.0 - height(u, v), ..SOUND };
 
 #[test]
 fn a_sound_material_has_no_findings_and_true_statistics() {
@@ -99,10 +99,10 @@ fn curable_faults_are_found_and_fixed_once() {
         ),
         (
             "all",
-            Maps { height: |u, v| encoded(1.0 - height(u, v)), normal: directx, ..SOUND },
+            Maps { height: |u, v| encoded(1.0 - height(u, v)), ..SOUND },
             "",
-            &["inverted-height", "green-flipped", "srgb-encoded"],
-            "invert = true\nnormal_convention = \"directx\"\nencoding = \"srgb\"\n",
+            &["inverted-height", "srgb-encoded"],
+            "invert = true\nencoding = \"srgb\"\n",
         ),
         ("misset", SOUND, "invert = true # why?\n", &["inverted-height"], "invert = false # why?\n"),
         ("decoded", SOUND, "encoding = 'srgb'\n", &["srgb-encoded"], "encoding = \"linear\"\n"),

@@ -1,0 +1,63 @@
+//! Writes lint's sure cures into materials' files.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::lint::{self, Edit, Report};
+use crate::project::{Catalog, Material};
+use crate::toml_file::TomlFile;
+use crate::{atomic, paths};
+
+/// One entry of `fixed` in `lint --json`.
+#[derive(Serialize)]
+pub struct Fixed {
+    pub material: String,
+    pub file: String,
+    pub edits: Vec<Edit>,
+}
+
+/// One result for each report that has a sure cure. `catalog` must be the whole project's, since a material
+/// that was not linted may share a file with one that was.
+pub fn fix(catalog: &Catalog, reports: &[Report]) -> Vec<Result<Fixed>> {
+    let edits_of = |report: &Report| report.edits().cloned().collect::<Vec<_>>();
+    let file_of = |material: &Material| paths::resolve(&material.settings_file);
+    let mut readers = HashMap::<PathBuf, Vec<&Material>>::new();
+    catalog
+        .materials
+        .iter()
+        .for_each(|material| readers.entry(file_of(material)).or_default().push(material));
+    let mut known: HashMap<&str, _> =
+        reports.iter().map(|report| (&*report.name, edits_of(report))).collect();
+
+    let mut results = Vec::new();
+    for report in reports {
+        let edits = edits_of(report);
+        let Some(material) = catalog.get(&report.name).filter(|_| !edits.is_empty()) else { continue };
+        let (path, shown) = (file_of(material), &material.settings_file);
+        let dissenter = readers.get(&path).into_iter().flatten().find(|other| {
+            *known.entry(&other.name).or_insert_with(|| edits_of(&super::material(other))) != edits
+        });
+        let written = match dissenter {
+            Some(other) => Err(Diagnostic::new(format!(
+                "`{}` shares this file with `{}`, which needs other settings, so it was not changed",
+                material.name, other.name
+            ))
+            .with_help(format!("replace the link with a file of `{}`'s own", material.name))),
+            None => write(&path, &edits),
+        };
+        let file = shown.strip_prefix(".").unwrap_or(shown).to_string_lossy().into_owned();
+        results.push(match written {
+            Ok(()) => Ok(Fixed { material: report.name.clone(), file, edits }),
+            Err(error) => Err(Diagnostic { file: Some(shown.clone()), ..error }),
+        });
+    }
+    results
+}
+
+fn write(path: &Path, edits: &[Edit]) -> Result<()> {
+    let text = if path.exists() { TomlFile::read(path)?.text } else { String::new() };
+    atomic::write_durably(path, lint::rewrite(&text, edits)?.as_bytes())
+}

@@ -1,0 +1,144 @@
+//! Reads materials and lints them.
+
+mod fix;
+
+pub use fix::{Fixed, fix};
+use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
+
+use crate::bake::Height;
+use crate::diagnostic::Result;
+use crate::lint::{self, Edit, Finding, Maps, Reduction, Report};
+use crate::plane::Plane;
+use crate::prepare;
+use crate::project::{Catalog, Endian, Material, Role, Rule};
+use crate::shard::Shard;
+
+/// Lints the catalog's materials, or a shard's share of them. Broken ones are listed too. Sorted by name.
+pub fn run(catalog: &Catalog, shard: Option<Shard>, on_done: &(dyn Fn(&Report) + Sync)) -> Vec<Report> {
+    let owns = |name: &str| shard.is_none_or(|shard| shard.owns(name));
+    let done = |report: Report| {
+        on_done(&report);
+        report
+    };
+    let own: Vec<&Material> = catalog.materials.iter().filter(|material| owns(&material.name)).collect();
+    let texels =
+        |material: &&Material| prepare::height_source(material).map_or(0, |(_, image)| image.header.texels());
+    let mut reports = sparingly(&own, texels, |each| done(material(each)));
+    let broken = catalog.broken.iter().filter(|(name, _)| owns(name));
+    reports.extend(broken.map(|(name, error)| done(Report::unreadable(name, None, error))));
+    reports.sort_by(|a, b| a.name.cmp(&b.name));
+    reports
+}
+
+/// Works on small maps in parallel and on large ones in turn, so that a folder of terrains cannot exhaust
+/// memory. The results come in no set order.
+pub(super) fn sparingly<'a, T: Sync, R: Send>(
+    items: &'a [T],
+    texels: impl Fn(&T) -> usize + Sync,
+    work: impl Fn(&'a T) -> R + Sync,
+) -> Vec<R> {
+    const LARGEST_IN_PARALLEL: usize = 4096 * 4096;
+    let (small, large): (Vec<&T>, Vec<&T>) =
+        items.par_iter().partition(|item| texels(item) <= LARGEST_IN_PARALLEL);
+    let mut results: Vec<R> = small.par_iter().map(|item| work(item)).collect();
+    results.extend(large.into_iter().map(work));
+    results
+}
+
+/// One set of cures that agree. A sure cure can uncover or dispel other findings, so all but those that have
+/// one are of the material as it will be once cured. The statistics are of the material as it is.
+pub fn material(material: &Material) -> Report {
+    let mut report = measure(material);
+    let (mut cured, mut sure) = (material.clone(), Vec::<Finding>::new());
+    loop {
+        let is_set =
+            |edit: &Edit| sure.iter().flat_map(|finding| &finding.fix).any(|made| made.key == edit.key);
+        if report.edits().any(is_set) {
+            // A cure that calls for its own undoing settles nothing.
+            let first = measure(material);
+            return Report {
+                findings: first.findings.into_iter().map(Finding::unsettled).collect(),
+                ..first
+            };
+        }
+        // While the values are misread, the other findings are noise.
+        let is_misread = |finding: &Finding| {
+            !finding.fix.is_empty() && matches!(finding.rule, Rule::ByteOrder | Rule::NoData)
+        };
+        let only_reading = report.findings.iter().any(is_misread);
+        let is_sure =
+            |finding: &mut Finding| if only_reading { is_misread(finding) } else { !finding.fix.is_empty() };
+        let found: Vec<_> = report.findings.extract_if(.., is_sure).collect();
+        if found.is_empty() {
+            break;
+        }
+        let edits = found.iter().flat_map(|finding| &finding.fix);
+        let keys = edits.map(|edit| (edit.key.clone(), edit.value.clone())).collect();
+        cured.settings = cured.settings.with(keys).expect("cures are valid keys");
+        sure.extend(found);
+        let Report { findings, implied_ratio, .. } = measure(&cured);
+        report = Report { findings, implied_ratio: report.implied_ratio.or(implied_ratio), ..report };
+    }
+    report.findings.extend(sure);
+    report.findings.sort_by_key(|finding| (finding.severity, finding.rule));
+    report
+}
+
+fn measure(material: &Material) -> Report {
+    let height = prepare::height(material);
+    let misread = byte_order(material, height.as_ref().ok()).and_then(|finding| finding.at(&material.lint));
+    height.and_then(|height| compare(material, &height, misread.clone())).unwrap_or_else(|error| {
+        let source = material.sources.get(&material.settings.height_from.role());
+        let mut report = Report::unreadable(&material.name, source.map(|source| source.name.clone()), &error);
+        // As it stands, it still cannot be baked.
+        report.findings.extend(misread.map(Finding::fatal));
+        report
+    })
+}
+
+fn byte_order(material: &Material, own: Option<&Height>) -> Option<Finding> {
+    prepare::height_source(material).ok().filter(|(_, image)| image.is_raw() && image.header.bits > 8)?;
+    let mut other = material.clone();
+    let order = &mut other.settings.raw.byte_order;
+    *order = if *order == Endian::Little { Endian::Big } else { Endian::Little };
+    lint::byte_order(own, &prepare::height(&other).ok()?, &material.settings)
+}
+
+fn compare(material: &Material, height: &Height, misread: Option<Finding>) -> Result<Report> {
+    let as_stored = Material { settings: lint::stored_settings(&material.settings), ..material.clone() };
+    let stored =
+        (as_stored.settings != material.settings).then(|| prepare::height(&as_stored)).transpose()?;
+
+    let stored = stored.as_ref().unwrap_or(height);
+    let mut maps = Maps { height, stored, slopes: None, lightness: None, occlusion: None, sizes: Vec::new() };
+    let mut findings = Vec::from_iter(misread);
+    for (&role, source) in material.sources.iter().filter(|(role, _)| **role != Role::Height) {
+        let mut read = || {
+            let size = prepare::open(material, role, source)?.header.size;
+            let sizes = [size, height.facts.size];
+            let one_plane = |take| reduce(material, role, sizes, take).map(|[plane]| Some(plane));
+            match role {
+                Role::Normal => maps.slopes = Some(reduce(material, role, sizes, Reduction::slopes)?),
+                Role::Albedo => maps.lightness = one_plane(Reduction::lightness)?,
+                Role::Occlusion if maps.slopes.is_some() => maps.occlusion = one_plane(Reduction::occlusion)?,
+                _ => {}
+            }
+            // Masks are often made smaller on purpose.
+            maps.sizes.extend(matches!(role, Role::Normal | Role::Albedo).then_some((role, size)));
+            Ok(())
+        };
+        findings.extend(read().err().as_ref().map(Finding::unreadable));
+    }
+    Ok(lint::judge(material, &maps, findings))
+}
+
+fn reduce<const N: usize>(
+    material: &Material,
+    role: Role,
+    [own_size, height_size]: [[usize; 2]; 2],
+    take: fn(&mut Reduction<N>, &[[f32; 4]]),
+) -> Result<[Plane<f32>; N]> {
+    let mut reduction = Reduction::new(own_size, height_size);
+    prepare::map_rows(material, role, |row| take(&mut reduction, row))?;
+    Ok(reduction.finish())
+}

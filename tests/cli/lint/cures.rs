@@ -1,0 +1,139 @@
+//! `--fix` writes only what the evidence settles, and the cures agree with each other.
+
+use serde_json::{Value, json};
+
+use super::relief::{Maps, SIDE, SOUND, centre, height, normal};
+use super::rules::{INVERTED, report, rules};
+use crate::sandbox::Sandbox;
+
+fn finding<'a>(report: &'a Value, rule: &str) -> impl Iterator<Item = &'a Value> {
+    report["findings"].as_array().unwrap().iter().filter(move |finding| finding["rule"] == rule)
+}
+
+/// Every combination of a deep height and of exchanged and negated channels.
+#[test]
+fn with_an_occlusion_map_every_orientation_is_cured_and_without_one_no_single_fault_is_mistaken() {
+    let sandbox = Sandbox::new();
+    let keys =
+        ["invert = true", "normal_flip_red = true", "normal_convention = \"directx\"", "normal_swap = true"];
+    let has = |faults: usize, index: usize| faults >> index & 1 == 1;
+    for (faults, folder) in (0..16).flat_map(|faults| [(faults, "with"), (faults, "without")]) {
+        let path = |role: &str| format!("assets/{folder}/m{faults}_{role}.png");
+        let truth = |x, y| height(centre(x), centre(y));
+        sandbox
+            .write_height(&path("height"), [SIDE; 2], |x, y| (f64::from(has(faults, 0)) - truth(x, y)).abs());
+        let texel = |x, y| {
+            let [x, y, z] = normal(centre(x), centre(y));
+            let [x, y] = [(x, 1), (y, 2)].map(|(part, index)| if has(faults, index) { -part } else { part });
+            if has(faults, 3) { [y, x, z] } else { [x, y, z] }.map(|part| (127.5 * part + 128.0) as u8).into()
+        };
+        image::RgbImage::from_fn(SIDE, SIDE, texel).save(sandbox.path(&path("normal"))).unwrap();
+        if folder == "with" {
+            sandbox.write_height(&path("ao"), [SIDE; 2], |x, y| (0.4 + truth(x, y)).min(1.0));
+        }
+    }
+    let document = sandbox.run(&["lint", "--fix", "--json"]).exits(0).json();
+    let written = |folder: &str, faults: usize| {
+        let file = std::fs::read_to_string(sandbox.path(&format!("assets/{folder}/m{faults}.material.toml")));
+        let text = file.unwrap_or_default();
+        (0..4).filter(|&index| text.contains(keys[index])).map(|index| 1 << index).sum::<usize>()
+    };
+    for faults in 0..16 {
+        // A height and a normal map that agree with each other outweigh the occlusion map.
+        assert_eq!(written("with", faults), if faults == 7 { 0 } else { faults });
+    }
+    assert_eq!([1, 2, 4, 8].map(|fault| written("without", fault)), [1, 0, 4, 8]);
+    // A deep height beside a DirectX map measures as a negated red does.
+    for name in ["without/m2", "without/m5"] {
+        let open = finding(report(&document, name), "inverted-height").next().unwrap();
+        assert!(
+            open["fix"] == json!([]) && open["cure"].as_str().unwrap().contains("normal_flip_red = true")
+        );
+    }
+    sandbox.write("assets/without/m2.material.toml", keys[1]);
+    sandbox.run(&["lint", "without/m2"]).says("0 warnings, 0 notes");
+}
+
+#[test]
+fn seams_share_one_cure_and_advice_is_for_the_map_once_it_is_inverted() {
+    let sandbox = Sandbox::new();
+    sandbox.write_height("assets/ramp_height.png", [SIDE; 2], |x, y| (centre(x) + centre(y)) / 2.0);
+    Maps { height: |u, v| 0.6 * (1.0 - height(u, v)).powi(3), ..SOUND }.write(&sandbox, "deep");
+    let before = sandbox.run(&["lint", "--json"]).json();
+    let cures: Vec<_> =
+        finding(report(&before, "ramp"), "seam").map(|seam| seam["cure"].as_str().unwrap()).collect();
+    assert!(cures.len() == 2 && cures.iter().all(|cure| cure.contains("`wrap = \"clamp\"`")), "{cures:?}");
+
+    let after = sandbox.run(&["lint", "--json", "--fix"]).json();
+    let advice = |document| finding(report(document, "deep"), "off-centre").next().unwrap()["cure"].clone();
+    let mean = report(&after, "deep")["stats"]["mean"].as_f64().unwrap();
+    assert!(mean > 0.7 && advice(&before).as_str().unwrap().contains(&format!("plane at {mean:.2}")));
+    assert_eq!(advice(&before), advice(&after));
+}
+
+#[test]
+fn terrain_in_the_other_byte_order_or_with_undeclared_voids_is_named_and_nothing_else_is_blamed() {
+    let sandbox = Sandbox::new();
+    let heights = || (0..SIDE * SIDE).map(|index| height(centre(index % SIDE), centre(index / SIDE)));
+    let codes = || heights().map(|height| (height * 65535.0) as u16);
+    sandbox.write("assets/big.r16", Vec::from_iter(codes().flat_map(u16::to_be_bytes)));
+    sandbox.write("assets/little.r16", Vec::from_iter(codes().flat_map(u16::to_le_bytes)));
+    sandbox.write(
+        "assets/floats.r32",
+        Vec::from_iter(heights().flat_map(|height| (height as f32).to_be_bytes())),
+    );
+    let metres =
+        heights().zip(0..).map(|(height, index)| if index == 99 { -9999.0 } else { 500.0 * height as f32 });
+    sandbox.write("assets/voids.r32", Vec::from_iter(metres.flat_map(f32::to_le_bytes)));
+    let document = sandbox.run(&["lint", "--json"]).json();
+    let all =
+        |name| ["error", "warning", "note"].map(|severity| rules(report(&document, name), severity)).concat();
+    assert_eq!([all("big"), all("floats"), all("little")], [&["byte-order"][..], &["byte-order"], &[]]);
+    assert_eq!(all("voids"), ["no-data", "no-data"]);
+    sandbox.run(&["lint", "--fix"]).exits(0).says("0 errors, 0 warnings, 1 note");
+    assert_eq!(sandbox.read("assets/big.material.toml"), b"byte_order = \"big\"\n");
+    assert_eq!(sandbox.read("assets/voids.material.toml"), b"no_data = -9999.0\n");
+}
+
+#[test]
+fn a_small_span_of_floats_is_not_taken_for_bytes() {
+    let sandbox = Sandbox::new();
+    let values = (0..256u16).map(|index| f32::from(index) * 1e-6);
+    sandbox.write("assets/a.r32", Vec::from_iter(values.flat_map(f32::to_le_bytes)));
+    let document = sandbox.run(&["lint", "--json"]).json();
+    assert_eq!(finding(report(&document, "a"), "banding").count(), 0);
+}
+
+#[test]
+fn a_read_only_file_is_left_alone() {
+    let sandbox = Sandbox::new();
+    INVERTED.write(&sandbox, "a");
+    sandbox.write("assets/a.material.toml", "# Not checked out.\n");
+    let path = sandbox.path("assets/a.material.toml");
+    let mut permissions = path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(&path, permissions).unwrap();
+    sandbox.run(&["lint", "--fix"]).exits(1).says("a.material.toml: this file is read-only");
+    assert_eq!(sandbox.read("assets/a.material.toml"), b"# Not checked out.\n");
+    assert!(path.metadata().unwrap().permissions().readonly());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_two_materials_link_to_changes_only_if_both_need_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("common.toml", "");
+    for (name, maps) in [("a", INVERTED), ("b", SOUND)] {
+        maps.write(&sandbox, name);
+        std::os::unix::fs::symlink("../common.toml", sandbox.path(&format!("assets/{name}.material.toml")))
+            .unwrap();
+    }
+    for command in [&["lint", "--fix"][..], &["lint", "--fix", "a"]] {
+        sandbox.run(command).exits(1).says("`a` shares this file with `b`");
+        assert_eq!(sandbox.read("common.toml"), b"");
+    }
+    INVERTED.write(&sandbox, "b");
+    sandbox.run(&["lint", "--fix"]).exits(0).says("0 warnings");
+    assert_eq!(sandbox.read("common.toml"), b"invert = true\n");
+    assert!(sandbox.path("assets/a.material.toml").is_symlink());
+}
