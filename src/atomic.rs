@@ -74,6 +74,14 @@ pub fn sweep(folder: &Path) {
     }
 }
 
+/// A file that is gone already is no error.
+pub fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Diagnostic::io("remove", path, error)),
+        _ => Ok(()),
+    }
+}
+
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

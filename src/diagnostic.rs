@@ -10,7 +10,7 @@ use crate::text::printable;
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// Its `Display` form is safe to print: users' text cannot put control codes on a terminal.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Diagnostic {
     pub file: Option<PathBuf>,
     /// Counted from 1.
@@ -43,7 +43,7 @@ impl Diagnostic {
         self
     }
 
-    pub fn for_want_of(mut self, path: &Path) -> Self {
+    pub fn with_missing_file(mut self, path: &Path) -> Self {
         self.absent = Some(path.into());
         self
     }

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Global, Verdict, streams};
+use super::{Global, Shows, Verdict, streams};
 use crate::diagnostic::Result;
-use crate::pipeline::test::{Accepted, accept};
-use crate::project::Project;
+use crate::pipeline::test::Accepted;
 use crate::report::count;
 use crate::text::printable;
 
@@ -29,13 +28,9 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
-    let project = Project::open(&global.root, &global.overrides())?;
     let Accepted { cases: accepted, skipped, errors } =
-        accept(&project, &args.filters, args.from.as_deref())?;
-    skipped.iter().for_each(streams::warning);
-    for error in &errors {
-        streams::error(error);
-    }
+        global.open(Shows::Little)?.accept(&args.filters, args.from.as_deref())?;
+    errors.iter().for_each(streams::error);
     for case in &accepted {
         global.say(format!("accepted {}", printable(&case.to_string())));
     }

@@ -3,15 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use indicatif::{ProgressBar, ProgressStyle};
-use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::{Global, Verdict, streams};
+use super::{Global, Shows, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::pipeline::Cancel;
-use crate::pipeline::bake::{Baker, Event, Options, Outcome, Status, Summary};
-use crate::pipeline::export::{Exported, Exporter};
-use crate::project::{Catalog, Project};
+use crate::pipeline::Session;
+use crate::pipeline::bake::{AtlasBake, MaterialBake, Options, Status, Summary};
 use crate::shard::Shard;
 use crate::text::printable;
 
@@ -55,8 +52,11 @@ pub struct Resources {
 }
 
 impl Resources {
-    pub fn options(&self) -> Options {
-        Options { cache: self.cache.clone(), jobs: self.jobs, memory: self.memory, ..Options::default() }
+    pub fn open(&self, global: &Global, shows: Shows) -> Result<Session> {
+        let mut session = global.open(shows)?;
+        session.bake_options =
+            Options { cache: self.cache.clone(), jobs: self.jobs, memory: self.memory, ..Options::default() };
+        Ok(session)
     }
 }
 
@@ -71,62 +71,54 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
     }
 }
 
-/// The document of `--json`.
-#[derive(Serialize)]
-struct Report {
-    #[serde(flatten)]
-    summary: Summary,
-    removed_exports: Vec<String>,
-    export_errors: Vec<Diagnostic>,
+pub fn run(global: &Global, Args { names, force, verify, shard, resources }: Args) -> Result<Verdict> {
+    let session = resources.open(global, Shows::Bakes)?;
+    let selected = (!names.is_empty()).then(|| session.catalog.select(&names)).transpose()?;
+    let names = selected.map(|selected| selected.names().map(String::from).collect());
+    let summary = session.bake(&Options { names, force, verify, shard, ..session.bake_options.clone() })?;
+    let exported =
+        if shard.is_none() { session.refresh_exports(&summary.manifest, verify) } else { Default::default() };
+    let (unmatched, export_errors) = (&session.catalog.unmatched, exported.errors());
+    print_summary(global, &summary, unmatched, &export_errors);
+
+    let atlas = |AtlasBake { name, status, errors }: &_| json!({ "name": name, "status": status.to_string(), "errors": errors });
+    if global.json {
+        global.emit(&json!({
+            "materials": Vec::from_iter(summary.materials.iter().map(entry)),
+            "atlases": Vec::from_iter(summary.atlases.iter().map(atlas)),
+            "removed": summary.removed, "unmatched": unmatched,
+            "warnings": Vec::from_iter(summary.warnings.iter().chain(&exported.warnings)),
+            "removed_exports": exported.removed, "export_errors": export_errors,
+        }));
+    }
+    Ok(Verdict::passed_if(summary.passed() && export_errors.is_empty()))
 }
 
-pub fn run(global: &Global, args: Args) -> Result<Verdict> {
-    let project = Project::open(&global.root, &global.overrides())?;
-    let (catalog, mut baker) = std::thread::scope(|scope| {
-        let baker = scope.spawn(|| Baker::new(&project));
-        (project.catalog(), baker.join().expect("reading the manifest does not panic"))
+/// One of the `materials` of `--json`. All but `error` is left out where there is none.
+fn entry(outcome: &MaterialBake) -> Value {
+    let MaterialBake { name, status, error, height, passed_over, skipped_outputs, bc4_error, voids } =
+        outcome;
+    // With the digits that the manifest gives it, not those of the nearest double.
+    let bc4_error = bc4_error.and_then(|error| error.to_string().parse::<f64>().ok());
+    let mut entry = json!({
+        "name": name, "status": status.to_string(), "diagnostic": error, "height": height, "voids": voids,
+        "passed_over": passed_over, "skipped_outputs": skipped_outputs, "bc4_error": bc4_error,
     });
-    let catalog = catalog?;
-    let selected = if args.names.is_empty() { Catalog::default() } else { catalog.select(&args.names)? };
-    let usable = selected.materials.into_iter().map(|material| material.name);
-    let options = Options {
-        names: (!args.names.is_empty())
-            .then(|| usable.chain(selected.broken.into_iter().map(|(name, _)| name)).collect()),
-        force: args.force,
-        verify: args.verify,
-        shard: args.shard,
-        ..args.resources.options()
-    };
-
-    let style =
-        ProgressStyle::with_template("baking {wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
-    let progress = if global.json { ProgressBar::hidden() } else { ProgressBar::new(0).with_style(style) };
-    let summary = baker.run(&project, &catalog, &options, &Cancel::default(), &|event| match event {
-        Event::Progress { done, total } => {
-            progress.set_length(total as u64);
-            progress.set_position(done as u64);
-        }
-        Event::Material(outcome) if matches!(outcome.status, Status::Baked | Status::Cached) => {
-            progress.suspend(|| global.say(describe(&outcome)));
-        }
-        Event::Material(_) | Event::Height { .. } => {}
-        Event::Removed(name) => progress.suspend(|| global.say(format!("removed {}", printable(&name)))),
-    });
-    progress.finish_and_clear();
-    let (mut summary, cancel) = (summary?, Cancel::default());
-    let exporter =
-        Exporter { verify: args.verify, ..Exporter::new(&project, &catalog, &summary.manifest, &cancel) };
-    let exported = if args.shard.is_some() { Exported::default() } else { exporter.refresh() };
-    summary.warnings.extend_from_slice(&exported.warnings);
-    let report = Report { summary, export_errors: exported.errors(), removed_exports: exported.removed };
-    print_summary(global, &report);
-    global.emit(&report);
-    Ok(Verdict::passed_if(report.summary.passed() && report.export_errors.is_empty()))
+    entry
+        .as_object_mut()
+        .expect("it was just made")
+        .retain(|_, value| !value.is_null() && *value != json!([]));
+    entry["error"] = error.as_ref().map(ToString::to_string).into();
+    entry
 }
 
-fn describe(outcome: &Outcome) -> String {
-    let verb = if outcome.status == Status::Cached { "cached " } else { "baked  " };
-    let mut line = format!("{verb} {} from {}", outcome.name, outcome.height.as_deref().unwrap_or_default());
+pub fn describe(outcome: &MaterialBake) -> String {
+    let mut line = format!(
+        "{:7} {} from {}",
+        outcome.status,
+        outcome.name,
+        outcome.height.as_deref().unwrap_or_default()
+    );
     if !outcome.passed_over.is_empty() {
         line += &format!(" (rather than {})", outcome.passed_over.join(", "));
     }
@@ -139,12 +131,11 @@ fn describe(outcome: &Outcome) -> String {
     if !outcome.skipped_outputs.is_empty() {
         line += "; it has no albedo to bake";
     }
-    printable(&line).into_owned()
+    line
 }
 
 /// Failures come last, where they are seen.
-fn print_summary(global: &Global, Report { summary, removed_exports, export_errors }: &Report) {
-    removed_exports.iter().for_each(|file| global.say(format!("removed {}", printable(file))));
+fn print_summary(global: &Global, summary: &Summary, unmatched: &[String], export_errors: &[Diagnostic]) {
     for atlas in summary.atlases.iter().filter(|atlas| atlas.status != Status::Fresh) {
         if let Some(record) = summary.manifest.atlases.get(&atlas.name) {
             let page = |([width, height], fill): (&[usize; 2], &f64)| {
@@ -159,15 +150,12 @@ fn print_summary(global: &Global, Report { summary, removed_exports, export_erro
             ));
         }
     }
-    if !summary.unmatched.is_empty() {
+    if !unmatched.is_empty() {
         global.say("These images fit no material; name them in a .material.toml file to use them:");
-        summary.unmatched.iter().for_each(|image| global.say(format!("  {}", printable(image))));
+        unmatched.iter().for_each(|image| global.say(format!("  {}", printable(image))));
     }
-    summary.warnings.iter().for_each(streams::warning);
-    for outcome in &summary.materials {
-        if let Some(error) = &outcome.diagnostic {
-            streams::error(format_args!("{}: {error}", printable(&outcome.name)));
-        }
+    for (name, error) in summary.failures() {
+        streams::error(format_args!("{}: {error}", printable(&name)));
     }
     for atlas in &summary.atlases {
         for error in &atlas.errors {

@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use serde::Serialize;
+use serde_json::json;
 
-use super::{Global, Verdict, streams};
-use crate::diagnostic::{Diagnostic, Result};
+use super::{Global, Shows, Verdict, streams};
+use crate::diagnostic::Result;
 use crate::engines::Engine;
-use crate::pipeline::export::{Exported, Exporter, Outcome, Status, lister};
-use crate::pipeline::{Cancel, bake};
-use crate::project::{Export, Project};
+use crate::pipeline::export::{Exported, MaterialExport, Status};
+use crate::project::Export;
 use crate::text::printable;
 
 /// Write textures that an engine reads correctly, and the settings to enter. Needs no GPU
@@ -34,70 +33,25 @@ pub struct Args {
     force: bool,
 }
 
-#[derive(Serialize)]
-struct Folder {
-    engine: Engine,
-    out: String,
-    #[serde(flatten)]
-    exported: Exported,
-}
-
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
-    let mut project = Project::open(&global.root, &global.overrides())?;
-    let given =
-        args.engine.zip(args.out).map(|(engine, out)| Export { engine, out, materials: args.names.clone() });
-    let exports = given.clone().map_or_else(|| project.exports.clone(), |export| vec![export]);
-    if exports.is_empty() {
-        return Err(Diagnostic::new("there is nothing to export to")
-            .with_help("give --engine and --out, or add an [[export]] table to relievo.toml"));
-    }
-    // So that the folder is not searched for sources, should it lie among them.
-    if let Some(export) = &given {
-        project.reserve(&export.out)?;
-        project.exports.push(export.clone());
-    }
-    let catalog = project.catalog()?;
-    catalog.select(&args.names)?;
-    let listers: Vec<_> = exports.iter().map(lister).collect::<Result<_>>()?;
-    let names = catalog
-        .materials
-        .iter()
-        .map(|material| &material.name)
-        .chain(catalog.broken.iter().map(|(name, _)| name));
-    let names = names.filter(|name| listers.iter().any(|lists| lists(name)));
-    let options =
-        bake::Options { names: Some(names.cloned().collect()), skip_atlases: true, ..Default::default() };
-    let cancel = Cancel::default();
-    let baked = bake::run(&project, &catalog, &options, &cancel, &|_| {})?;
-    baked.warnings.iter().for_each(streams::warning);
-    baked.removed.iter().for_each(|name| global.say(format_args!("removed {}", printable(name))));
-
-    let exporter =
-        Exporter { force: args.force, ..Exporter::new(&project, &catalog, &baked.manifest, &cancel) };
-    let mut results = Vec::new();
-    for (export, lists) in exports.iter().zip(listers) {
-        let mut exported =
-            if given.is_some() { exporter.run(export, &|_| true) } else { exporter.table(export) }?;
-        for outcome in baked.materials.iter().filter(|outcome| lists(&outcome.name)) {
-            if let Some(error) = &outcome.diagnostic {
-                exported.materials.retain(|other| other.name != outcome.name);
-                exported.materials.push(Outcome::failed(&outcome.name, error.clone()));
-            }
-        }
-        let folder =
-            Folder { engine: export.engine, out: export.out.to_string_lossy().into_owned(), exported };
-        print(global, &folder);
-        results.push(folder);
-    }
-    global.emit(&serde_json::json!({ "exports": results }));
-    let mut outcomes = results.iter().flat_map(|folder| &folder.exported.materials);
-    Ok(Verdict::passed_if(outcomes.all(|outcome| outcome.status != Status::Failed)))
+    let given = args.engine.zip(args.out).map(|(engine, out)| Export { engine, out, materials: args.names });
+    let results = global.open(Shows::Little)?.export(given, args.force)?;
+    results.iter().for_each(|(export, exported)| print(global, export, &exported.materials));
+    global.emit(&json!({ "exports": Vec::from_iter(results.iter().map(document)) }));
+    Ok(Verdict::passed_if(results.iter().all(|(_, exported)| exported.errors().is_empty())))
 }
 
-fn print(global: &Global, Folder { engine, out, exported }: &Folder) {
-    let Exported { materials, removed, warnings } = exported;
-    removed.iter().for_each(|file| global.say(format_args!("removed {}", printable(file))));
-    warnings.iter().for_each(streams::warning);
+/// One entry of `exports` in `--json`.
+fn document((export, Exported { materials, removed, warnings }): &(Export, Exported)) -> serde_json::Value {
+    let material = |MaterialExport { name, status, files, settings, error }: &MaterialExport| {
+        let (status, error) = (status.to_string(), error.as_ref().map(ToString::to_string));
+        json!({ "name": name, "status": status, "files": files, "settings": settings, "error": error })
+    };
+    let (out, materials) = (export.out.to_string_lossy(), Vec::from_iter(materials.iter().map(material)));
+    json!({ "engine": export.engine, "out": out, "materials": materials, "removed": removed, "warnings": warnings })
+}
+
+fn print(global: &Global, Export { engine, out, .. }: &Export, materials: &[MaterialExport]) {
     for outcome in materials {
         let name = printable(&outcome.name);
         match &outcome.error {
@@ -106,7 +60,7 @@ fn print(global: &Global, Folder { engine, out, exported }: &Folder) {
             None => {}
         }
     }
-    if let Some(Outcome { settings: Some(settings), .. }) =
+    if let Some(MaterialExport { settings: Some(settings), .. }) =
         materials.iter().find(|outcome| outcome.settings.is_some())
     {
         global.say(format_args!(
@@ -117,6 +71,6 @@ fn print(global: &Global, Folder { engine, out, exported }: &Folder) {
         .map(|status| materials.iter().filter(|outcome| outcome.status == status).count());
     global.say(format_args!(
         "{}, for {engine}: {exported} exported, {fresh} fresh, {failed} failed",
-        printable(out)
+        printable(&out.to_string_lossy())
     ));
 }

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::progress::{Progress, Shows};
 use super::streams;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::ownership::Consent;
+use crate::pipeline::Session;
 use crate::project::Overrides;
 
 #[derive(clap::Args, Clone)]
@@ -35,6 +37,13 @@ pub struct Global {
 impl Global {
     pub fn overrides(&self) -> Overrides {
         Overrides { assets: self.assets.clone(), baked: self.baked.clone(), consent: self.consent }
+    }
+
+    pub fn open(&self, shows: Shows) -> Result<Session> {
+        let progress = Progress::new(self.clone(), shows);
+        let mut session = Session::open(&self.root, self.overrides(), move |event| progress.show(event))?;
+        session.adapter.clone_from(&self.adapter);
+        Ok(session)
     }
 
     /// Prints a line for people; with `--json`, nothing.

@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use super::{Global, Verdict, streams};
+use super::{Global, Shows, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint::{Edit, Report, Severity, Stats};
-use crate::pipeline::{self, lint::Fixed};
-use crate::project::{Catalog, Project};
+use crate::pipeline::lint::{Fixed, Linted};
+use crate::project::Catalog;
+use crate::report::count;
 use crate::shard::Shard;
 use crate::text::printable;
 
@@ -32,78 +33,46 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Document {
-    /// As they are after any fixes.
-    materials: Vec<Report>,
-    fixed: Vec<Fixed>,
-    unmatched: Vec<String>,
-    /// Files under the assets folder that are not used, and why.
-    warnings: Vec<Diagnostic>,
-    /// Files that `--fix` could not change.
-    errors: Vec<Diagnostic>,
+struct LintJson<'a> {
+    materials: &'a [Report],
+    fixed: &'a [Fixed],
+    unmatched: &'a [String],
+    warnings: &'a [Diagnostic],
+    errors: &'a [Diagnostic],
 }
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
-    let project = Project::open(&global.root, &global.overrides())?;
-    let whole = project.catalog()?;
-    let catalog = whole.select(&args.names)?;
-    let materials = pipeline::lint::run(&catalog, args.shard, &|_| {});
-    let Catalog { unmatched, unused: warnings, .. } = catalog;
-    let mut document = Document { materials, fixed: Vec::new(), unmatched, warnings, errors: Vec::new() };
-    if args.fix {
-        fix(&project, &whole, &mut document)?;
-    }
-    document.warnings.iter().for_each(streams::warning);
-    document.errors.iter().for_each(streams::error);
-    print(global, &document);
-    global.emit(&document);
-    let has_errors = document.materials.iter().any(|report| report.count(Severity::Error) > 0);
-    Ok(Verdict::passed_if(!has_errors && document.errors.is_empty()))
+    let session = global.open(Shows::Little)?;
+    let selected = session.catalog.select(&args.names)?;
+    let linted = session.lint(&selected, args.shard, args.fix)?;
+    let (Linted { materials, fixed, errors }, Catalog { unmatched, unused, .. }) = (&linted, &selected);
+    unused.iter().for_each(streams::warning);
+    errors.iter().for_each(streams::error);
+    print(global, &linted, unmatched);
+    global.emit(&LintJson { materials, fixed, unmatched, warnings: unused, errors });
+    let has_errors = materials.iter().any(|report| report.count(Severity::Error) > 0);
+    Ok(Verdict::passed_if(!has_errors && errors.is_empty()))
 }
 
-/// Writes the cures, and lints again what they changed.
-fn fix(project: &Project, catalog: &Catalog, document: &mut Document) -> Result<()> {
-    for result in pipeline::lint::fix(catalog, &document.materials) {
-        match result {
-            Ok(fixed) => document.fixed.push(fixed),
-            Err(error) => document.errors.push(error),
-        }
-    }
-    let mut changed = project.catalog()?;
-    let is_fixed = |name: &String| document.fixed.binary_search_by(|fixed| fixed.material.cmp(name)).is_ok();
-    changed.materials.retain(|material| is_fixed(&material.name));
-    for report in pipeline::lint::run(&changed, None, &|_| {}) {
-        if let Ok(index) = document.materials.binary_search_by(|old| old.name.cmp(&report.name)) {
-            document.materials[index] = report;
-        }
-    }
-    Ok(())
-}
-
-fn print(global: &Global, document: &Document) {
-    for report in &document.materials {
-        print_material(global, report);
-    }
-    for name in &document.unmatched {
-        global.say(format_args!("fits no material: {}", printable(name)));
-    }
-    for Fixed { file, edits, .. } in &document.fixed {
+fn print(global: &Global, Linted { materials, fixed, .. }: &Linted, unmatched: &[String]) {
+    materials.iter().for_each(|report| print_material(global, report));
+    unmatched.iter().for_each(|name| global.say(format_args!("fits no material: {}", printable(name))));
+    for Fixed { file, edits, .. } in fixed {
         let edits: Vec<String> = edits.iter().map(Edit::to_string).collect();
         global.say(format_args!("fixed {}: {}", printable(file), edits.join(", ")));
     }
-    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let counts = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
-        counted(document.materials.iter().map(|report| report.count(severity)).sum(), &severity.to_string())
+        count(materials.iter().map(|report| report.count(severity)).sum(), &severity.to_string())
     });
-    global.say(format_args!("{}: {}", counted(document.materials.len(), "material"), counts.join(", ")));
-    let curable = document
-        .materials
+    global.say(format_args!("{}: {}", count(materials.len(), "material"), counts.join(", ")));
+    match materials
         .iter()
         .flat_map(|report| &report.findings)
-        .filter(|finding| !finding.fix.is_empty());
-    match curable.count() {
+        .filter(|finding| !finding.fix.is_empty())
+        .count()
+    {
         0 => {}
-        count => global.say(format_args!("`relievo lint --fix` cures {count} of them")),
+        curable => global.say(format_args!("`relievo lint --fix` cures {curable} of them")),
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::test::Outputs;
+use super::outputs::Outputs;
 use super::{Global, Verdict};
 use crate::diagnostic::Result;
+use crate::project::Project;
 use crate::report::merge;
 
 /// Join the reports of shards into one; a missing shard fails the run
@@ -23,5 +24,6 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
-    args.outputs.deliver(global, &[], |folder| Ok(merge(&args.reports, None, folder, &|_| Ok(()))))
+    let project = Project::open(&global.root, &global.overrides())?;
+    args.outputs.deliver(global, &project, &[], |folder| Ok(merge(&args.reports, None, folder, &|_| Ok(()))))
 }

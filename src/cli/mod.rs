@@ -1,4 +1,4 @@
-//! The command line: one file for each command. Commands parse, call the pipeline and print.
+//! The command line: one file for each command. Commands parse, call a `Session` and print.
 
 mod accept;
 mod bake;
@@ -11,6 +11,8 @@ mod init;
 mod lint;
 mod merge;
 mod nightly;
+mod outputs;
+mod progress;
 mod prune;
 mod render;
 mod review;
@@ -28,6 +30,7 @@ use std::process::ExitCode;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use global::Global;
+use progress::Shows;
 
 use crate::diagnostic::Result;
 use crate::paths::expand_home;

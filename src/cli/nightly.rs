@@ -7,14 +7,13 @@ use clap::value_parser;
 use serde_json::json;
 
 use super::bake::Resources;
-use super::test::{Progress, conclude};
-use super::{Global, Verdict};
+use super::outputs::conclude;
+use super::{Global, Shows, Verdict};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::pipeline::nightly::Results;
 use crate::pipeline::nightly::slurm::Farm;
-use crate::pipeline::nightly::{self, Results};
-use crate::pipeline::test::{Plan, Suite};
 use crate::project::Project;
-use crate::report::{Folder, count};
+use crate::report::{ReportFolder, count};
 use crate::shard::Shard;
 use crate::text::printable;
 
@@ -55,33 +54,20 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
-    let project = Project::open(&global.root, &global.overrides())?;
-    let out = args.report.clone().unwrap_or_else(|| project.root.join("report"));
+    let out = args.report.clone().unwrap_or_else(|| global.root.join("report"));
     if let Some(shards) = args.slurm {
-        return submit(global, &args, &project, shards, &out);
+        return submit(global, &args, &Project::open(&global.root, &global.overrides())?, shards, &out);
     }
-    let catalog = project.catalog()?;
-    let (plan, results) = match &args.gather {
-        Some(shards) => (Plan::default(), Results::Gathered(shards, args.shards)),
-        None => (Plan::new(&project, &catalog, &[], args.shard), Results::Run),
-    };
-    let progress = Progress::new(global);
-    let suite = Suite {
-        project: &project,
-        catalog: &catalog,
-        plan: &plan,
-        only_needed: false,
-        bake: args.resources.options(),
-        adapter: global.adapter.as_deref(),
-        on_event: &|event| progress.show(event),
-    };
-    let report = nightly::run(&suite, results, &out)?;
-    progress.clear();
+    let results = args
+        .gather
+        .as_ref()
+        .map_or(Results::Run(args.shard), |shards| Results::Gathered(shards, args.shards));
+    let report = args.resources.open(global, Shows::Stages)?.nightly(results, &out)?;
     Ok(conclude(global, &report, Some(&out), &[]))
 }
 
 fn submit(global: &Global, args: &Args, project: &Project, shards: u32, out: &Path) -> Result<Verdict> {
-    Folder::create(project, out)?;
+    ReportFolder::create(project, out)?;
     let workspace = absolute(&out.join("farm"))?;
     let program =
         std::env::current_exe().map_err(|error| Diagnostic::io("find", Path::new("relievo"), error))?;
@@ -97,6 +83,8 @@ fn submit(global: &Global, args: &Args, project: &Project, shards: u32, out: &Pa
     ] {
         command.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
     }
+    let consents = [("--overwrite", global.consent.overwrite), ("--allow-empty", global.consent.allow_empty)];
+    command.extend(consents.into_iter().filter(|&(_, is_given)| is_given).map(|(flag, _)| flag.into()));
     let farm = Farm {
         shards,
         command,
@@ -115,9 +103,12 @@ fn submit(global: &Global, args: &Args, project: &Project, shards: u32, out: &Pa
     ));
     let gather_job = farm.submit_gather(&submission, args.wait)?;
     if args.wait {
-        return Ok(conclude(global, &Folder::open(out)?.1, Some(out), &[]));
+        return Ok(conclude(global, &ReportFolder::open(out)?.1, Some(out), &[]));
     }
-    global.say(format!("job {gather_job} then writes {}", printable(&Folder::page(out).to_string_lossy())));
+    global.say(format!(
+        "job {gather_job} then writes {}",
+        printable(&ReportFolder::page(out).to_string_lossy())
+    ));
     global.emit(&json!({ "array_job": array_job, "gather_job": gather_job, "logs": logs }));
     Ok(Verdict::Passed)
 }

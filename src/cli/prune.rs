@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Global, Verdict, streams};
+use super::{Global, Shows, Verdict, streams};
 use crate::diagnostic::Result;
-use crate::pipeline::test::{Pruned, prune};
-use crate::project::Project;
+use crate::pipeline::test::Pruned;
 use crate::report::count;
 use crate::text::printable;
 
@@ -26,25 +25,19 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
-    let project = Project::open(&global.root, &global.overrides())?;
-    let Pruned { obsolete, kept, errors } = prune(&project, args.dry_run)?;
-    let name = |path: &PathBuf| {
-        path.strip_prefix(&project.root).unwrap_or(path).to_string_lossy().replace('\\', "/")
-    };
+    let Pruned { obsolete, kept, errors } = global.open(Shows::Little)?.prune(args.dry_run)?;
+    let name =
+        |path: &PathBuf| path.strip_prefix(&global.root).unwrap_or(path).to_string_lossy().replace('\\', "/");
     let [paths, kept] = [obsolete, kept].map(|paths| Vec::from_iter(paths.iter().map(name)));
     let verb = if args.dry_run { "would be removed" } else { "removed" };
-    for error in &errors {
-        streams::error(error);
-    }
+    errors.iter().for_each(streams::error);
     for path in &kept {
         streams::warning(format_args!(
             "{}: kept, since it is not as relievo wrote it for this project",
             printable(path)
         ));
     }
-    for path in &paths {
-        global.say(printable(path));
-    }
+    paths.iter().for_each(|path| global.say(printable(path)));
     global.say(format!("{} {verb}", count(paths.len(), "obsolete render")));
     let messages: Vec<_> = errors.iter().map(ToString::to_string).collect();
     global.emit(&json!({ "obsolete": paths, "kept": kept, "removed": !args.dry_run, "errors": messages }));

@@ -4,11 +4,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::test::Progress;
-use super::{Global, Verdict, streams};
+use super::{Global, Shows, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::pipeline::test::{Plan, Suite};
-use crate::project::Project;
+use crate::pipeline::test::Plan;
 use crate::report::{count, figure};
 use crate::scenario;
 use crate::text::printable;
@@ -30,33 +28,20 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
-    let project = Project::open(&global.root, &global.overrides())?;
-    project.reserve(&args.out)?;
-    let catalog = project.catalog()?;
+    let session = global.open(Shows::Stages)?;
+    let project = &session.project;
     let by_name = project.scenarios.join(&args.file).with_added_extension("toml");
     let file =
         [args.file.clone(), project.root.join(&args.file), by_name].into_iter().find(|path| path.is_file());
     let file = file.ok_or_else(|| Diagnostic::new("there is no such scenario file").in_file(&args.file))?;
-    let plan = match scenario::load(&project, &catalog, &file) {
-        Ok(scenario) => Plan { scenarios: vec![scenario], ..Plan::default() },
+    let plan = match scenario::load(project, &session.catalog, &file) {
+        Ok(scenario) => Plan::only(scenario),
         Err(error) => {
             global.report_fatal(&error);
             return Ok(Verdict::Failed);
         }
     };
-
-    let progress = Progress::new(global);
-    let suite = Suite {
-        project: &project,
-        catalog: &catalog,
-        plan: &plan,
-        only_needed: true,
-        bake: Default::default(),
-        adapter: global.adapter.as_deref(),
-        on_event: &|event| progress.show(event),
-    };
-    let (adapter, results) = suite.render_to(&args.out)?;
-    progress.clear();
+    let (adapter, results) = session.render(&plan, &args.out)?;
 
     let mut cases = Vec::new();
     for (case, result) in plan.cases().zip(&results) {

@@ -1,9 +1,7 @@
 //! `relievo review`.
 
-use super::{Global, Verdict, streams};
+use super::{Global, Shows, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::pipeline::test::{Plan, drop_outdated};
-use crate::project::Project;
 use crate::report::count;
 use crate::snapshot::Store;
 use crate::tui::{self, Decisions, Graphics};
@@ -26,11 +24,9 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
-    let project = Project::open(&global.root, &global.overrides())?;
-    let catalog = project.catalog()?;
-    let plan = Plan::new(&project, &catalog, &args.filters, None).require_some(&project, &args.filters)?;
-    drop_outdated(&project, &catalog, &plan)?.iter().for_each(streams::warning);
-    let store = Store::new(&project);
+    let session = global.open(Shows::Little)?;
+    let (plan, store) = (session.plan(&args.filters, None)?, Store::new(&session.project));
+    session.drop_outdated(&plan)?;
     let cases =
         plan.scenarios.iter().flat_map(|scenario| scenario.cases.iter().map(move |case| (scenario, case)));
     let pending: Vec<_> =

@@ -5,12 +5,9 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
-use super::{Global, Verdict};
+use super::{Global, Shows, Verdict};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engines::{ENGINES, EngineShader};
-use crate::pipeline::{Cancel, bake};
-use crate::project::Project;
-use crate::render::{Inputs, Renderer};
 use crate::report::figure;
 use crate::text::printable;
 use crate::tune::{Goal, Parameter, Tuning, tune};
@@ -67,9 +64,8 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
             .in_file(file)
             .with_help("remove it, or give --save another"));
     }
-    let project = Project::open(&global.root, &global.overrides())?;
-    let catalog = project.catalog()?;
-    let chosen = catalog.select(std::slice::from_ref(&args.name))?;
+    let session = global.open(Shows::Little)?;
+    let chosen = session.catalog.select(std::slice::from_ref(&args.name))?;
     let material = match (chosen.materials.as_slice(), chosen.broken.as_slice()) {
         ([material], []) => material,
         ([], [(_, error)]) => return Ok(failed(global, error)),
@@ -80,10 +76,8 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
             )));
         }
     };
-    let options =
-        bake::Options { names: Some(vec![material.name.clone()]), skip_atlases: true, ..Default::default() };
-    let baked = bake::run(&project, &catalog, &options, &Cancel::default(), &|_| {})?;
-    let error = baked.materials.iter().find_map(|outcome| outcome.diagnostic.as_ref());
+    let baked = session.bake_only(|name| name == material.name)?;
+    let error = baked.materials.iter().find_map(|outcome| outcome.error.as_ref());
     let (None, Some(record)) = (error, baked.manifest.materials.get(&material.name)) else {
         return Ok(failed(global, error.unwrap_or(&Diagnostic::new("the material is not baked"))));
     };
@@ -99,9 +93,8 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
         tile_length: record.size[1] as f64 / record.size[0] as f64,
         pixels: args.pixels,
     };
-    let mut renderer = Renderer::open(global.adapter.as_deref())?;
-    global.say(format!("adapter: {}", renderer.adapter()));
-    let inputs = Inputs { project: &project, catalog: &catalog, manifest: &baked.manifest };
+    let mut renderer = session.renderer()?;
+    let inputs = session.inputs(&baked.manifest);
     let tuning = tune(&mut renderer, &inputs, &goal, args.engine)?;
     describe(global, &goal, &tuning);
     if let Some((file, answer)) = args.save.as_ref().zip(tuning.answer.as_ref()) {

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Global, Verdict, streams};
+use super::{Global, Shows, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::pipeline::live::{Event, Live, Options, Survey, Topic};
-use crate::project::Project;
+use crate::pipeline::Event;
+use crate::pipeline::live::Live;
 use crate::text::printable;
 use crate::tui::{self, Graphics};
 
@@ -39,13 +39,12 @@ fn interval(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
-    let survey = Survey::read(Project::open(&global.root, &global.overrides())?)?;
-    let options = Options { overrides: global.overrides(), adapter: global.adapter.clone(), poll: args.poll };
+    let session = global.open(Shows::Little)?;
     if !args.plain && !global.json && tui::is_possible() {
-        return tui::watch(survey, options, args.graphics).map(|()| Verdict::Passed);
+        return tui::watch(session, args.poll, args.graphics).map(|()| Verdict::Passed);
     }
     let (sender, events) = mpsc::channel();
-    let _live = Live::start(survey, options, move |event| drop(sender.send(event)));
+    let _live = session.watch(args.poll, move |event| drop(sender.send(event)));
     for event in events {
         if let Event::Crashed = event {
             return Err(Live::crash());
@@ -63,11 +62,11 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
 /// An event as JSON and as lines. `None` for those that only the TUI has a use for.
 fn describe(event: &Event) -> Option<(Value, String)> {
     let (kind, mut object, lines) = match event {
-        Event::Material { outcome, is_news: true } => match &outcome.error {
+        Event::Material { outcome, is_news: true } => match outcome.error.as_ref().map(ToString::to_string) {
             None => ("baked", json!({ "material": outcome.name }), entry("baked", &outcome.name, [])),
             Some(error) => {
                 let object = json!({ "material": outcome.name, "error": error });
-                ("failed", object, entry("failed", &outcome.name, [error.clone()]))
+                ("failed", object, entry("failed", &outcome.name, [error]))
             }
         },
         Event::Removed(name) => ("removed", json!({ "material": name }), entry("removed", name, [])),
@@ -95,7 +94,8 @@ fn describe(event: &Event) -> Option<(Value, String)> {
         }
         Event::Adapter(name) => ("adapter", json!({ "adapter": name }), entry("adapter", name, [])),
         Event::Problems(topic, problems) => {
-            let (about, errors) = (about(topic), Vec::from_iter(problems.iter().map(Diagnostic::to_string)));
+            let (about, errors) =
+                (topic.to_string(), Vec::from_iter(problems.iter().map(Diagnostic::to_string)));
             match errors.is_empty() {
                 true => ("mended", json!({ "about": about }), entry("mended", &about, [])),
                 false => (
@@ -110,18 +110,6 @@ fn describe(event: &Event) -> Option<(Value, String)> {
     };
     object["event"] = kind.into();
     Some((object, lines))
-}
-
-fn about(topic: &Topic) -> String {
-    match topic {
-        Topic::Project => "project".into(),
-        Topic::Assets => "assets".into(),
-        Topic::Bake => "bake".into(),
-        Topic::Atlas(name) => format!("atlas {name}"),
-        Topic::Export => "export".into(),
-        Topic::Adapter => "adapter".into(),
-        Topic::Watcher => "watcher".into(),
-    }
 }
 
 fn entry(word: &str, name: &str, details: impl IntoIterator<Item = String>) -> String {

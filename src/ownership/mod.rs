@@ -7,7 +7,7 @@ mod ledger;
 mod lock;
 mod owner;
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
@@ -16,7 +16,7 @@ pub use lock::Lock;
 pub use owner::{Kinship, Owner};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::hash::hash_stream;
+use crate::hash::hash_file;
 
 // What the user has allowed beyond the rule. A doc comment would replace the program's own in `--help`.
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
@@ -92,11 +92,6 @@ pub fn left_behind(path: &Path) -> Diagnostic {
         .with_help("move it or delete it")
 }
 
-fn hash_file(path: &Path) -> Result<String> {
-    let hashed = File::open(path).and_then(hash_stream);
-    hashed.map(|(hash, _)| hash).map_err(|error| Diagnostic::io("read", path, error))
-}
-
 /// Moves a file that may hold the user's bytes, and whose place is needed, into `attic`. Returns the warning.
 pub fn set_aside(path: &Path, attic: &Path, reason: &str) -> Result<Diagnostic> {
     let kept = attic.join(&hash_file(path)?[..16]).join(path.file_name().unwrap_or_default());
@@ -112,11 +107,8 @@ pub fn set_aside(path: &Path, attic: &Path, reason: &str) -> Result<Diagnostic> 
 /// Removes `name`, a file that is relievo's, from `root`, and the folders that this leaves empty.
 pub fn remove(root: &Path, name: &Path) -> Result<()> {
     let path = root.join(name);
-    let removed = fs::remove_file(&path);
+    let removed = crate::atomic::remove(&path);
     let mut folders = path.ancestors().skip(1).take(name.components().count() - 1);
     let _ = folders.try_for_each(fs::remove_dir);
-    match removed {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(Diagnostic::io("remove", &path, error)),
-        _ => Ok(()),
-    }
+    removed
 }

@@ -112,10 +112,18 @@ impl Project {
         [self.baked.as_path(), self.snapshots.as_path()].into_iter().chain(exports)
     }
 
-    /// Readies a folder for outputs. A new one among the assets is marked, so that they are not read back.
+    /// Readies a folder for outputs. One among the assets is marked, so that they are not read back.
     pub fn reserve(&self, folder: &Path) -> Result<()> {
         self.check_output_folder(folder)?;
-        if is_new(folder) && self.searches(&resolve(folder)) { mark_if_new(folder) } else { Ok(()) }
+        let is_unmarked =
+            !folder.join(OUTPUT_MARK).exists() && sources_in(folder, usize::MAX).next().is_none();
+        if is_unmarked && self.searches(&resolve(folder)) {
+            crate::atomic::write(
+                &folder.join(OUTPUT_MARK),
+                b"relievo looks for no materials in this folder.\n",
+            )?;
+        }
+        Ok(())
     }
 
     /// Refuses a folder in which an output could replace or hide a source or a snapshot.
@@ -178,16 +186,4 @@ impl Catalog {
 pub fn with_sidecar(file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let is_gltf = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gltf"));
     std::iter::once(file.to_owned()).chain(is_gltf.then(|| file.with_extension("bin")))
-}
-
-/// Marks a folder as one of outputs, unless it holds anything already, which could be sources.
-pub fn mark_if_new(folder: &Path) -> Result<()> {
-    if !is_new(folder) {
-        return Ok(());
-    }
-    crate::atomic::write(&folder.join(OUTPUT_MARK), b"relievo looks for no materials in this folder.\n")
-}
-
-fn is_new(folder: &Path) -> bool {
-    !std::fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some())
 }

@@ -54,10 +54,12 @@ fn missing(typed: &str, path: &Path) -> Diagnostic {
     let likeliest = others()
         .find(|name| naming::fold(name) == naming::fold(&wanted))
         .or_else(|| likely(&wanted, others()));
-    Diagnostic::new(format!("there is no file `{typed}`")).for_want_of(path).with_help(match likeliest {
-        Some(name) => format!("paths start from this file's folder; did you mean `{name}`?"),
-        None => "paths start from this file's folder".into(),
-    })
+    Diagnostic::new(format!("there is no file `{typed}`")).with_missing_file(path).with_help(
+        match likeliest {
+            Some(name) => format!("paths start from this file's folder; did you mean `{name}`?"),
+            None => "paths start from this file's folder".into(),
+        },
+    )
 }
 
 /// `path`, which starts from `folder`, as a path from the assets folder.

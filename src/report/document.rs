@@ -10,12 +10,13 @@ use super::{CaseResult, Status};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint::{Finding, Severity};
 use crate::shard::Shard;
+use crate::stored::check_version;
 
-const VERSION: u32 = 1;
+const VERSION: u64 = 1;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
-    version: u32,
+    version: u64,
     /// Empty if nothing was rendered.
     pub adapter: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -103,24 +104,13 @@ impl Default for Report {
 
 impl Report {
     pub fn read(path: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Header {
-            version: u32,
-        }
         let bytes = std::fs::read(path).map_err(|error| Diagnostic::io("read", path, error))?;
         let malformed = |error: serde_json::Error| {
             Diagnostic::new(format!("this is not a relievo report: {error}"))
                 .in_file(path)
                 .with_help("reports come from `relievo test --report DIR` and `relievo nightly`")
         };
-        let Header { version } = serde_json::from_slice(&bytes).map_err(malformed)?;
-        if version > VERSION {
-            return Err(Diagnostic::new(format!(
-                "this report has format version {version}, and this relievo knows only up to {VERSION}"
-            ))
-            .in_file(path)
-            .with_help("upgrade relievo"));
-        }
+        check_version("report", &bytes, VERSION).map_err(|error| error.in_file(path))?;
         serde_json::from_slice(&bytes).map_err(malformed)
     }
 

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use super::{CaseResult, Report, View, junit, page};
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ownership::Ledger;
+use crate::ownership::{Ledger, Standing};
 use crate::plane::Picture;
-use crate::project::{Project, mark_if_new};
+use crate::project::Project;
 use crate::scenario::CaseId;
 use crate::snapshot::{Effort, Provenance, Snapshot, png_bytes};
 
@@ -20,18 +20,17 @@ const JUNIT: &str = "junit.xml";
 const PICTURES: &str = "pictures";
 
 #[derive(Clone, Debug)]
-pub struct Folder {
+pub struct ReportFolder {
     root: PathBuf,
     /// `None`: it was opened only to be read.
     ledger: Option<Arc<Ledger>>,
 }
 
-impl Folder {
+impl ReportFolder {
     /// A folder to write a report in, and the report that it holds now, if any.
     pub fn create(project: &Project, root: &Path) -> Result<(Self, Option<Report>)> {
         let is_new = !root.exists();
         project.reserve(root)?;
-        mark_if_new(root)?;
         if is_new {
             atomic::write(&root.join(".gitignore"), b"*\n")?;
         }
@@ -53,6 +52,25 @@ impl Folder {
             ledger.standing(name)?.check(&ledger.path(name), ledger.overwrite)?;
         }
         Ok((Self { root: root.into(), ledger: Some(Arc::new(ledger)) }, previous))
+    }
+
+    /// Has `make` fill the report folder, if one is asked for, and writes a JUnit file, if that is.
+    pub fn deliver(
+        project: &Project,
+        folder: Option<&Path>,
+        junit_file: Option<&Path>,
+        make: impl FnOnce(Option<&Self>) -> Result<Report>,
+    ) -> Result<Report> {
+        let folder = folder.map(|root| Self::create(project, root)).transpose()?.map(|(folder, _)| folder);
+        // No list is kept beside a lone file, so it is known by how it starts.
+        let is_ours = |old: Vec<u8>| String::from_utf8_lossy(&old).contains(r#"<testsuites name="relievo""#);
+        if let Some(path) = junit_file.filter(|path| !fs::read(path).is_ok_and(is_ours)) {
+            Standing::of(path, &[])?.check(path, project.consent.overwrite)?;
+        }
+        let report = make(folder.as_ref())?;
+        folder.iter().try_for_each(|folder| folder.write(&report))?;
+        junit_file.iter().try_for_each(|path| atomic::write(path, junit(&report).as_bytes()))?;
+        Ok(report)
     }
 
     /// A report that was written earlier. `path` is its folder or its JSON file.

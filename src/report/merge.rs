@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::{Folder, Report, Share};
+use super::{Report, ReportFolder, Share};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::shard::Shard;
 
@@ -15,12 +15,12 @@ const MISSING_NAMED: usize = 1000;
 pub fn merge(
     paths: &[PathBuf],
     expected: Option<u32>,
-    into: Option<&Folder>,
+    into: Option<&ReportFolder>,
     check: &dyn Fn(&Share) -> Result<()>,
 ) -> Report {
     let mut merged = Report::default();
     let mut shards = BTreeMap::new();
-    for path in paths.iter().flat_map(|path| Folder::within(path)) {
+    for path in paths.iter().flat_map(|path| ReportFolder::within(path)) {
         if let Err(error) = admit(&path, expected, check, &mut shards) {
             merged.errors.push(error.in_file(path).to_string());
         }
@@ -65,9 +65,9 @@ fn admit(
     path: &Path,
     expected: Option<u32>,
     check: &dyn Fn(&Share) -> Result<()>,
-    shards: &mut BTreeMap<u32, (Folder, Report)>,
+    shards: &mut BTreeMap<u32, (ReportFolder, Report)>,
 ) -> Result<()> {
-    let (origin, report) = Folder::open(path)?;
+    let (origin, report) = ReportFolder::open(path)?;
     let Some(share) = &report.shard else {
         return Err(Diagnostic::new("this is not a shard's report").with_help("make each with `--shard I/N`"));
     };

@@ -35,7 +35,7 @@ impl Document {
             let base = base_path(&file.path, link.get_ref());
             let identity = dunce::canonicalize(&base).map_err(|error| {
                 here(format!("cannot extend {}: {error}", base.display()))
-                    .for_want_of(&base)
+                    .with_missing_file(&base)
                     .with_help("`extends` is a path from this file's folder")
             })?;
             seen.extend(dunce::canonicalize(&file.path));

@@ -73,8 +73,7 @@ pub fn load(project: &Project, catalog: &Catalog, path: &Path) -> Result<Scenari
 
 /// Broken materials count, so that their cases fail by name and keep their snapshots.
 fn material_names(catalog: &Catalog) -> Vec<&str> {
-    let sound = catalog.materials.iter().map(|material| material.name.as_str());
-    let mut names: Vec<_> = sound.chain(catalog.broken.iter().map(|(name, _)| name.as_str())).collect();
+    let mut names: Vec<_> = catalog.names().collect();
     names.sort_unstable();
     names.dedup();
     names

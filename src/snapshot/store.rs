@@ -1,8 +1,6 @@
 //! The snapshots folder: `SCENARIO/CASE.png` is accepted, and `.pending/SCENARIO/CASE.png` awaits a decision.
 
 use std::collections::HashSet;
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
@@ -11,7 +9,7 @@ use walkdir::WalkDir;
 use super::file::{rgb, standing};
 use super::{Effort, Provenance, Snapshot, write_png};
 use crate::atomic;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::ownership::{self, Kinship, Lock, Owner, Standing};
 use crate::plane::Picture;
 use crate::project::Project;
@@ -105,7 +103,7 @@ impl Store {
 
     /// Drops the pending render, if there is one.
     pub fn reject(&self, case: &CaseId) -> Result<()> {
-        remove_if_present(&self.pending_path(case))
+        atomic::remove(&self.pending_path(case))
     }
 
     /// PNGs among the accepted and pending renders that belong to none of `cases`, sorted.
@@ -165,11 +163,4 @@ impl Store {
 
 fn is_hidden(entry: &walkdir::DirEntry) -> bool {
     entry.file_name().as_encoded_bytes().starts_with(b".")
-}
-
-fn remove_if_present(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(Diagnostic::io("remove", path, error)),
-        _ => Ok(()),
-    }
 }

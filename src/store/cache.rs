@@ -3,14 +3,14 @@
 //! An entry is one immutable file, named by its key, so it needs no lock. Its first line is the hash of its
 //! second; the second describes the baked file, hash included; the baked file follows.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::{FileRecord, Reread, Stage, Staged};
+use super::{FileRecord, Reread, Staged, StagingArea};
 use crate::atomic;
 use crate::bake::HeightFacts;
 use crate::diagnostic::{Diagnostic, Result};
@@ -82,7 +82,12 @@ impl Cache {
     }
 
     /// Stages the entry for `key` as `target`, if there is one and it is whole.
-    pub fn fetch(&self, key: &str, stage: &Stage, target: &str) -> Option<(Staged, Option<HeightSummary>)> {
+    pub fn fetch(
+        &self,
+        key: &str,
+        stage: &StagingArea,
+        target: &str,
+    ) -> Option<(Staged, Option<HeightSummary>)> {
         let (description, mut rest) = self.describe(key)?;
         let staged =
             stage.write(target, |mut file, fault| io::copy(&mut rest, &mut file).map(drop).map_err(fault));
@@ -135,7 +140,7 @@ impl Cache {
             } else if name.starts_with(atomic::TEMPORARY_PREFIX)
                 && used.elapsed().is_ok_and(|age| age > ABANDONED_AFTER)
             {
-                remove(found.path())?;
+                atomic::remove(found.path())?;
             }
         }
         entries.sort();
@@ -145,7 +150,7 @@ impl Cache {
             if trimmed.kept_bytes <= max_bytes {
                 break;
             }
-            remove(&path)?;
+            atomic::remove(&path)?;
             (trimmed.removed_entries, trimmed.kept_entries) =
                 (trimmed.removed_entries + 1, trimmed.kept_entries - 1);
             (trimmed.removed_bytes, trimmed.kept_bytes) =
@@ -165,12 +170,5 @@ impl Cache {
         let (hash, text) = (lines.next()?.ok()?, lines.next()?.ok()?);
         let description: Description = serde_json::from_str(&text).ok()?;
         (hash == hash_bytes(text.as_bytes()) && description.file.key == key).then_some((description, reader))
-    }
-}
-
-fn remove(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Diagnostic::io("remove", path, error)),
-        _ => Ok(()),
     }
 }

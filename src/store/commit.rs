@@ -9,7 +9,7 @@ use std::fs;
 use std::sync::Arc;
 
 use super::folder::OWNER;
-use super::{AtlasRecord, FileRecord, Folder, Manifest, MaterialRecord, Reread, Staged, stage};
+use super::{AtlasRecord, BakedFolder, FileRecord, Manifest, MaterialRecord, Reread, Staged, staging};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::hash::hash_bytes;
 use crate::ownership::{self, Owner, Standing};
@@ -68,7 +68,7 @@ impl Subject {
     }
 }
 
-impl Folder {
+impl BakedFolder {
     /// Applies `changes` to the manifest as it is now, which other bakes may have added to. Returns the new
     /// manifest, and how each change went.
     pub fn commit(
@@ -110,7 +110,7 @@ impl Folder {
         if self.remove_unnamed(&manifest, by_path(&unsettled), warn) {
             let _ = fs::remove_file(list);
         }
-        stage::sweep(&self.state());
+        staging::sweep(&self.state());
         Ok((manifest, results))
     }
 
@@ -118,7 +118,7 @@ impl Folder {
     pub fn needs_commit(&self) -> bool {
         !self.root().join(Manifest::FILE).exists()
             || self.state().join(UNSETTLED).exists()
-            || stage::stages(&self.state()).next().is_some()
+            || staging::stages(&self.state()).next().is_some()
     }
 
     /// As `Standing::of`, without reading a file whose stamp is known.

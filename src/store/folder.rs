@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::stamps::Stamps;
+use super::stamps::HashMemo;
 use super::{FileRecord, Manifest, Reread};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::hash::hash_bytes;
@@ -20,18 +20,18 @@ pub(super) const OWNER: &str = "owner";
 const SOURCE_STAMPS: &str = "sources";
 const OUTPUT_STAMPS: &str = "outputs";
 
-pub struct Folder {
+pub struct BakedFolder {
     root: PathBuf,
     /// As last read or written, with the hash of its file.
     pub(super) manifest: Mutex<(Arc<Manifest>, String)>,
-    sources: Stamps,
-    pub(super) outputs: Stamps,
+    sources: HashMemo,
+    pub(super) outputs: HashMemo,
 }
 
-impl Folder {
+impl BakedFolder {
     /// Writes nothing, and does not need the folder to exist.
     pub fn open(root: &Path) -> Self {
-        let (sources, outputs) = (Stamps::default(), Stamps::default());
+        let (sources, outputs) = (HashMemo::default(), HashMemo::default());
         sources.load(&root.join(STATE).join(SOURCE_STAMPS));
         outputs.load(&root.join(STATE).join(OUTPUT_STAMPS));
         Self { root: root.into(), manifest: Mutex::default(), sources, outputs }
@@ -103,7 +103,7 @@ impl Folder {
         }
         let (Ok(_lock), Ok(manifest)) = (self.lock(), self.manifest()) else { return };
         let outputs: HashSet<_> = manifest.files().map(|(path, _)| path.as_str()).collect();
-        let save = |stamps: &Stamps, name: &str, keep: &dyn Fn(&str) -> bool| {
+        let save = |stamps: &HashMemo, name: &str, keep: &dyn Fn(&str) -> bool| {
             // Other shards have saved theirs meanwhile.
             stamps.load(&self.state().join(name));
             let _ = self.replace(&self.state().join(name), stamps.to_text(keep).as_bytes());

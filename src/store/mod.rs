@@ -5,15 +5,15 @@ mod commit;
 pub mod container;
 mod folder;
 mod manifest;
-mod stage;
+mod staging;
 mod stamps;
 
 pub use cache::{Cache, HeightSummary};
 pub use commit::{Change, Subject};
 pub use container::read_texture;
-pub use folder::Folder;
+pub use folder::BakedFolder;
 pub use manifest::{AtlasEntry, AtlasRecord, FileRecord, Manifest, MaterialRecord};
-pub use stage::{Filled, Stage, Staged};
+pub use staging::{Filled, Staged, StagingArea};
 pub use stamps::Reread;
 
 pub use crate::hash::hash_of;

@@ -24,12 +24,12 @@ pub enum Reread {
 
 /// Stamps and hashes of the files under one folder, by relative path.
 #[derive(Default)]
-pub struct Stamps {
+pub struct HashMemo {
     known: RwLock<HashMap<String, (Stamp, String)>>,
     unsaved: AtomicBool,
 }
 
-impl Stamps {
+impl HashMemo {
     /// A file that starts otherwise is ignored.
     const FIRST_LINE: &str = "relievo stamps 1";
 
@@ -111,11 +111,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (path, memo) = (folder.path().join("a b.png"), folder.path().join("memo"));
         fs::write(&path, "texels").unwrap();
-        let first = Stamps::default();
+        let first = HashMemo::default();
         first.remember("a b.png", Stamp::of(&path).unwrap(), "remembered");
         fs::write(&memo, first.to_text(|_| true)).unwrap();
 
-        let second = Stamps::default();
+        let second = HashMemo::default();
         second.load(&memo);
         assert_eq!(second.hash("a b.png", &path, Reread::IfStampChanged).unwrap(), "remembered");
         assert_eq!(

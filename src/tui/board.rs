@@ -7,18 +7,19 @@ use super::list::{Item, List};
 use super::style::Mark;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint::{self, Severity};
-use crate::pipeline::bake::Outcome;
-use crate::pipeline::live::{Event, Preview, Survey, Topic};
+use crate::pipeline::bake::MaterialBake;
+use crate::pipeline::live::ProjectState;
+use crate::pipeline::{Event, Preview, Topic};
 use crate::report::CaseResult;
 use crate::scenario::{CaseId, Scene};
 use crate::store::Manifest;
 
 pub struct Board {
-    pub survey: Survey,
+    pub loaded: ProjectState,
     pub manifest: Arc<Manifest>,
     pub materials: List,
     pub cases: List,
-    pub bakes: HashMap<String, Outcome>,
+    pub bakes: HashMap<String, MaterialBake>,
     pub lints: HashMap<String, Arc<lint::Report>>,
     /// Each with a number that no other verdict has had.
     pub verdicts: HashMap<CaseId, (CaseResult, u64)>,
@@ -30,9 +31,9 @@ pub struct Board {
 }
 
 impl Board {
-    pub fn new(survey: Survey) -> Self {
+    pub fn new(loaded: ProjectState) -> Self {
         let mut board = Self {
-            survey,
+            loaded,
             manifest: Arc::default(),
             materials: List::default(),
             cases: List::default(),
@@ -51,8 +52,8 @@ impl Board {
 
     pub fn apply(&mut self, event: Event) {
         match event {
-            Event::Surveyed(survey) => {
-                self.survey = survey;
+            Event::Loaded(loaded) => {
+                self.loaded = loaded;
                 self.relist();
             }
             Event::Baking(names) => {
@@ -101,22 +102,17 @@ impl Board {
                 self.mark_atlases();
             }
             Event::Idle => self.is_idle = true,
-            Event::Removed(_)
-            | Event::RemovedExport(_)
-            | Event::Warning(_)
-            | Event::Reply(_)
-            | Event::Saved(_)
-            | Event::Crashed => {}
+            _ => {}
         }
     }
 
     fn relist(&mut self) {
-        let Survey { project, catalog, scenarios } = &self.survey;
-        let mut names: Vec<&String> = self.survey.material_names().collect();
+        let ProjectState { project, catalog, scenarios } = &self.loaded;
+        let mut names: Vec<String> = catalog.names().map(String::from).collect();
         names.sort();
         let atlases = project.atlases.iter().map(|atlas| Item::Atlas(atlas.name.clone()));
         let unused = || catalog.unmatched.iter().cloned().map(Item::Unused);
-        self.materials.replace(names.into_iter().cloned().map(Item::Material).chain(atlases).chain(unused()));
+        self.materials.replace(names.into_iter().map(Item::Material).chain(atlases).chain(unused()));
         unused().for_each(|item| self.materials.set_mark(&item, Mark::Unused));
 
         let unreadable =
@@ -142,7 +138,7 @@ impl Board {
     }
 
     fn mark_atlases(&mut self) {
-        for name in self.survey.project.atlases.iter().map(|atlas| &atlas.name) {
+        for name in self.loaded.project.atlases.iter().map(|atlas| &atlas.name) {
             let mark = match self.manifest.atlases.get(name) {
                 _ if self.problems.contains_key(&Topic::Atlas(name.clone())) => Mark::Error,
                 Some(_) => Mark::Pass,
@@ -158,7 +154,7 @@ impl Board {
     }
 
     pub fn height_ratio(&self, material: &str) -> f64 {
-        let declared = || self.survey.catalog.get(material).map(|material| material.settings.height_ratio);
+        let declared = || self.loaded.catalog.get(material).map(|material| material.settings.height_ratio);
         self.manifest
             .materials
             .get(material)

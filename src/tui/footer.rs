@@ -63,7 +63,7 @@ impl Footer {
                 }
             }
             Event::Mouse(mouse) if self.help.is_some() => {
-                super::stage::wheel(*mouse).map(Action::ScrollDetails)
+                super::viewer::wheel(*mouse).map(Action::ScrollDetails)
             }
             Event::Mouse(mouse) if mouse.kind == MouseEventKind::Down(MouseButton::Left) => {
                 (self.note, self.question) = (None, None);

@@ -8,12 +8,12 @@ mod footer;
 mod list;
 mod picture;
 mod review;
-mod stage;
 mod style;
 mod terminal;
 #[cfg(test)]
 mod tests;
 mod tuning;
+mod viewer;
 mod views;
 
 use std::io::{self, IsTerminal};
@@ -23,24 +23,24 @@ use std::time::{Duration, Instant};
 
 use app::App;
 pub use crossterm::terminal::size;
-use picture::{Canvas, Order, Painted, Painter};
+use picture::{Canvas, PaintRequest, Painted, Painter};
 pub use picture::{Graphics, offered_protocol};
 use ratatui::buffer::Buffer;
 use ratatui::style::Color;
 pub use review::{Decisions, review};
-use stage::Stage;
 use terminal::Terminal;
+use viewer::Viewer;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::pipeline::live::{self, Live, Survey};
+use crate::pipeline::{Event, Session};
 
 /// A flood of events is drawn no more often than this. A key is always drawn at once.
 const FRAME_TIME: Duration = Duration::from_millis(33);
 
 enum Message {
     Input(crossterm::event::Event),
-    Live(live::Event),
-    Painted(Box<Order>, Result<Painted>),
+    Live(Event),
+    Painted(Box<PaintRequest>, Result<Painted>),
     /// For the footer.
     Note(Result<String>),
     Quit,
@@ -49,7 +49,7 @@ enum Message {
 trait Screen {
     fn update(&mut self, message: Message) -> ControlFlow<Result<()>>;
     fn draw(&mut self, buffer: &mut Buffer);
-    fn stage(&mut self) -> &mut Stage;
+    fn viewer(&mut self) -> &mut Viewer;
 }
 
 /// Whether there is a person at a terminal that can show a full screen.
@@ -57,18 +57,17 @@ pub fn is_possible() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal() && std::env::var("TERM").as_deref() != Ok("dumb")
 }
 
-pub fn watch(survey: Survey, options: live::Options, graphics: Graphics) -> Result<()> {
-    let app = run(graphics, |stage, messages| {
-        let live =
-            Live::start(survey.clone(), options, move |event| drop(messages.send(Message::Live(event))));
-        App::new(survey, stage, Box::new(move |request| live.request(request)))
+pub fn watch(session: Session, poll: Option<Duration>, graphics: Graphics) -> Result<()> {
+    let app = run(graphics, |viewer, messages| {
+        let (live, loaded) = session.watch(poll, move |event| drop(messages.send(Message::Live(event))));
+        App::new(loaded, viewer, Box::new(move |request| live.request(request)))
     });
     // The terminal is back by now, so the pipeline can take its time to stop.
     app.map(drop)
 }
 
 /// Shows a screen until it ends, and hands it back.
-fn run<S: Screen>(graphics: Graphics, make: impl FnOnce(Stage, Sender<Message>) -> S) -> Result<S> {
+fn run<S: Screen>(graphics: Graphics, make: impl FnOnce(Viewer, Sender<Message>) -> S) -> Result<S> {
     let trouble = |error: io::Error| Diagnostic::new(format!("cannot use the terminal: {error}"));
     let (sender, messages) = mpsc::channel();
     terminal::forward_signals(sender.clone()).map_err(trouble)?;
@@ -80,7 +79,7 @@ fn run<S: Screen>(graphics: Graphics, make: impl FnOnce(Stage, Sender<Message>) 
     terminal.catch_mouse().map_err(trouble)?;
     terminal::forward_input(sender.clone());
 
-    let mut screen = make(Stage::new(Painter::start(canvas, sender.clone())), sender);
+    let mut screen = make(Viewer::new(Painter::start(canvas, sender.clone())), sender);
     let outcome = show(&mut screen, &mut terminal, &messages, has_colour);
     drop(terminal);
     outcome.map_err(trouble)?.map(|()| screen)
@@ -93,7 +92,7 @@ fn show(
     has_colour: bool,
 ) -> io::Result<Result<()>> {
     loop {
-        if screen.stage().take_wipe() {
+        if screen.viewer().take_wipe() {
             terminal.wipe()?;
         }
         terminal.0.draw(|frame| {

@@ -11,8 +11,8 @@ use ratatui::widgets::Widget;
 use super::action::{Action, Context, step};
 use super::footer::{Footer, Intent};
 use super::picture::Subject;
-use super::stage::{Exhibit, Sight, Stage};
 use super::style::{ACCENT, Mark, Page};
+use super::viewer::{Content, Pane, Viewer};
 use super::views::{View, compared};
 use super::{Graphics, Message, Screen};
 use crate::diagnostic::{Diagnostic, Result};
@@ -35,11 +35,11 @@ pub(super) struct Review<'a> {
     current: usize,
     /// The current one, once it has been drawn.
     shown: Option<Shown>,
-    /// How often a render was read, so that the stage can tell a newer file of the same name.
+    /// How often a render was read, so that the viewer can tell a newer file of the same name.
     readings: u64,
     decisions: Decisions,
     view: usize,
-    stage: Stage,
+    viewer: Viewer,
     footer: Footer,
 }
 
@@ -64,11 +64,11 @@ impl Shown {
 
 /// Each decision takes effect at once. `pending` is not empty.
 pub fn review(store: &Store, pending: Vec<(&Scenario, &Case)>, graphics: Graphics) -> Result<Decisions> {
-    super::run(graphics, |stage, _| Review::new(store, pending, stage)).map(|review| review.decisions)
+    super::run(graphics, |viewer, _| Review::new(store, pending, viewer)).map(|review| review.decisions)
 }
 
 impl<'a> Review<'a> {
-    pub(super) fn new(store: &'a Store, pending: Vec<(&'a Scenario, &'a Case)>, stage: Stage) -> Self {
+    pub(super) fn new(store: &'a Store, pending: Vec<(&'a Scenario, &'a Case)>, viewer: Viewer) -> Self {
         Self {
             store,
             pending,
@@ -77,7 +77,7 @@ impl<'a> Review<'a> {
             readings: 0,
             decisions: Decisions::default(),
             view: 0,
-            stage,
+            viewer,
             footer: Footer::default(),
         }
     }
@@ -93,7 +93,7 @@ impl<'a> Review<'a> {
             }
             Action::NextView(direction) => self.view = step(self.view, direction, VIEWS.len()),
             Action::Show(view) if view < VIEWS.len() => self.view = view,
-            action => _ = self.stage.act(action),
+            action => _ = self.viewer.act(action),
         }
         Ok(())
     }
@@ -133,13 +133,13 @@ impl Screen for Review<'_> {
                 Intent::Do(action) => self.act(action),
                 Intent::Confirmed => self.accept_all(),
                 Intent::Elsewhere => {
-                    let action = input.as_mouse_event().and_then(|mouse| self.stage.mouse(mouse, false));
+                    let action = input.as_mouse_event().and_then(|mouse| self.viewer.mouse(mouse, false));
                     action.map_or(Ok(()), |action| self.act(action))
                 }
                 Intent::Nothing => Ok(()),
             },
             Message::Painted(order, painted) => {
-                self.stage.receive(*order, painted);
+                self.viewer.receive(*order, painted);
                 Ok(())
             }
             Message::Note(note) => note.map(|note| self.footer.note(Ok(note))),
@@ -168,11 +168,11 @@ impl Screen for Review<'_> {
         let outcome = &self.shown.get_or_insert_with(|| Shown::read(store, case)).outcome;
         let [old, new] = [store.accepted_path(id), store.pending_path(id)]
             .map(|file| Subject::Snapshot { file, version: self.readings });
-        let exhibit = Exhibit {
+        let pane = Pane {
             title: id.to_string(),
             tabs: VIEWS.iter().map(View::name).collect(),
             tab: self.view,
-            sight: Sight::Picture(compared(&VIEWS[self.view], old, new, limits.tolerance)),
+            content: Content::Picture(compared(&VIEWS[self.view], old, new, limits.tolerance)),
             caption: String::new(),
         };
         let details = |page: &mut Page| {
@@ -183,10 +183,10 @@ impl Screen for Review<'_> {
             page.gap();
             page.aside(&scenario.description);
         };
-        self.stage.draw(exhibit, details, body, buffer);
+        self.viewer.draw(pane, details, body, buffer);
     }
 
-    fn stage(&mut self) -> &mut Stage {
-        &mut self.stage
+    fn viewer(&mut self) -> &mut Viewer {
+        &mut self.viewer
     }
 }

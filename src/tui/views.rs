@@ -2,9 +2,9 @@
 
 use super::board::Board;
 use super::picture::{Render, Subject};
-use super::stage::Sight;
+use super::viewer::Content;
 use crate::bake::mip_size;
-use crate::pipeline::live::Topic;
+use crate::pipeline::Topic;
 use crate::project::{Output, Role};
 use crate::scenario::scene::View as DebugView;
 use crate::scenario::{Case, Scene};
@@ -141,7 +141,7 @@ impl Target<'_> {
     }
 
     /// What to show, and its caption.
-    pub fn sight(self, view: &View, choices: &Choices, board: &Board) -> (Sight, String) {
+    pub fn content(self, view: &View, choices: &Choices, board: &Board) -> (Content, String) {
         if let Some(scene) = self.scene_for(view, choices) {
             let caption =
                 if *view == View::Debug { debug_legend(choices.debug).into() } else { String::new() };
@@ -152,15 +152,15 @@ impl Target<'_> {
             mip.map(|(level, last, [width, height])| format!("mip {level} of 0–{last} · {width}×{height}"));
         let stored = self.stored(view, mip.map_or(0, |(level, ..)| level), board);
         (
-            stored.map_or_else(|| Sight::Nothing("It is not baked.".into()), Sight::Picture),
+            stored.map_or_else(|| Content::Nothing("It is not baked.".into()), Content::Picture),
             caption.unwrap_or_default(),
         )
     }
 
-    fn rendered(self, view: &View, scene: &Scene, board: &Board) -> Sight {
+    fn rendered(self, view: &View, scene: &Scene, board: &Board) -> Content {
         let accepted = match self {
             Self::Case(Case { id, snapshot: Some(limits), .. }) => {
-                let file = Store::new(&board.survey.project).accepted_path(id);
+                let file = Store::new(&board.loaded.project).accepted_path(id);
                 let version = board.verdicts.get(id).map_or(0, |&(_, serial)| serial);
                 Some((Subject::Snapshot { file, version }, limits.tolerance))
             }
@@ -168,19 +168,19 @@ impl Target<'_> {
         };
         match (view, accepted, board.preview_of(scene)) {
             (View::Accepted | View::Difference | View::Flip, None, _) => {
-                Sight::Nothing("This case keeps no snapshot.".into())
+                Content::Nothing("This case keeps no snapshot.".into())
             }
-            (View::Accepted, Some((accepted, _)), _) => Sight::Picture(accepted),
+            (View::Accepted, Some((accepted, _)), _) => Content::Picture(accepted),
             (_, _, None) if board.problems.contains_key(&Topic::Adapter) => {
-                Sight::Nothing("There is no adapter to render with.".into())
+                Content::Nothing("There is no adapter to render with.".into())
             }
-            (_, _, None) => Sight::Coming,
-            (_, _, Some(Err(error))) => Sight::Nothing(error.to_string()),
+            (_, _, None) => Content::Coming,
+            (_, _, Some(Err(error))) => Content::Nothing(error.to_string()),
             (view, accepted, Some(Ok(preview))) => {
                 let picture =
                     preview.exact.as_ref().filter(|_| *view == View::Exact).unwrap_or(&preview.picture);
                 let new = Subject::Render(Render(picture.clone()));
-                Sight::Picture(match accepted {
+                Content::Picture(match accepted {
                     Some((accepted, tolerance)) => compared(view, accepted, new, tolerance),
                     None => new,
                 })
@@ -189,9 +189,9 @@ impl Target<'_> {
     }
 
     fn stored(self, view: &View, level: usize, board: &Board) -> Option<Subject> {
-        let Board { survey, manifest, .. } = board;
+        let Board { loaded, manifest, .. } = board;
         let baked = |file: &String, version: &String, outline| Subject::Baked {
-            file: survey.project.baked.join(file),
+            file: loaded.project.baked.join(file),
             version: version.clone(),
             level,
             outline,
@@ -202,7 +202,7 @@ impl Target<'_> {
                 Some(baked(record.outputs.get(&Output::Height)?, &record.key, None))
             }
             (Self::Material(name), &View::Map(role)) => {
-                let material = Box::new(survey.catalog.get(name)?.clone());
+                let material = Box::new(loaded.catalog.get(name)?.clone());
                 Some(Subject::Map {
                     material,
                     role,

@@ -1,30 +1,24 @@
 //! Watching by listing folders, for drives that send no events.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File, Metadata};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::native::Signal;
 use super::{Notice, Targets};
+use crate::stamp::Stamp;
 
 /// FAT and some SMB servers keep times to two seconds. For this long after a file changed, a second save
 /// can leave both its size and its time as they were, and only its content tells.
 const CLOCK_TICK: Duration = Duration::from_secs(3);
 
-#[derive(Clone, Copy, PartialEq)]
-struct Stamp {
-    length: u64,
-    modified: Option<SystemTime>,
-    /// Moves even when a copying tool restores the modification time.
-    status_changed: (i64, i64),
-}
-
 struct Seen {
-    stamp: Stamp,
+    /// `None` for a folder, of which only its coming and going counts.
+    stamp: Option<Stamp>,
     /// The content's hash and when the stamp was first seen, while the stamp alone cannot be trusted.
-    recent: Option<(blake3::Hash, Instant)>,
+    recent: Option<(String, Instant)>,
 }
 
 pub struct Poller {
@@ -34,8 +28,9 @@ pub struct Poller {
 
 impl Poller {
     pub fn new(targets: &Targets) -> Self {
-        let is_recent =
-            |stamp: Stamp| stamp.modified.is_some_and(|time| time.elapsed().unwrap_or_default() < CLOCK_TICK);
+        let is_recent = |stamp: Option<Stamp>| {
+            stamp.is_some_and(|stamp| !stamp.is_settled(SystemTime::now() - CLOCK_TICK))
+        };
         let seen = list(targets)
             .map(|(path, stamp)| {
                 let recent = if is_recent(stamp) { hash(&path).zip(Some(Instant::now())) } else { None };
@@ -68,7 +63,9 @@ impl Poller {
         for (path, stamp) in list(&self.targets).collect::<BTreeMap<_, _>>() {
             let recent = match before.remove(&path).filter(|seen| seen.stamp == stamp) {
                 Some(Seen { recent: None, .. }) => None,
-                Some(Seen { recent: Some((content, since)), .. }) if hash(&path) == Some(content) => {
+                Some(Seen { recent: Some((content, since)), .. })
+                    if hash(&path).as_ref() == Some(&content) =>
+                {
                     (since.elapsed() < CLOCK_TICK).then_some((content, since))
                 }
                 _ => {
@@ -83,32 +80,17 @@ impl Poller {
     }
 }
 
-fn list(targets: &Targets) -> impl Iterator<Item = (PathBuf, Stamp)> {
+fn list(targets: &Targets) -> impl Iterator<Item = (PathBuf, Option<Stamp>)> {
     let paths =
         targets.walk().flatten().map(walkdir::DirEntry::into_path).chain(targets.entries.iter().cloned());
-    paths.filter_map(|path| fs::metadata(&path).ok().map(|metadata| (path, Stamp::of(&metadata))))
+    paths.filter_map(|path| {
+        fs::metadata(&path).ok().map(|metadata| (path, metadata.is_file().then(|| Stamp::from(&metadata))))
+    })
 }
 
-impl Stamp {
-    fn of(metadata: &Metadata) -> Self {
-        if !metadata.is_file() {
-            return Self { length: 0, modified: None, status_changed: (0, 0) };
-        }
-        #[cfg(unix)]
-        let status_changed = {
-            use std::os::unix::fs::MetadataExt;
-            (metadata.ctime(), metadata.ctime_nsec())
-        };
-        #[cfg(not(unix))]
-        let status_changed = (0, 0);
-        Self { length: metadata.len(), modified: metadata.modified().ok(), status_changed }
-    }
-}
-
-fn hash(path: &Path) -> Option<blake3::Hash> {
+fn hash(path: &Path) -> Option<String> {
     // Opening a named pipe would wait for ever.
-    let file = path.is_file().then(|| File::open(path).ok())??;
-    Some(blake3::Hasher::new().update_reader(file).ok()?.finalize())
+    path.is_file().then(|| crate::hash::hash_file(path).ok())?
 }
 
 #[cfg(test)]
@@ -125,7 +107,7 @@ mod tests {
 
         fs::write(&file, "two").unwrap();
         // As on a drive where the stamp did not move.
-        poller.seen.get_mut(&file).unwrap().stamp = Stamp::of(&fs::metadata(&file).unwrap());
+        poller.seen.get_mut(&file).unwrap().stamp = Stamp::of(&file).ok();
         assert_eq!(poller.look(), BTreeSet::from([file]));
         assert!(poller.look().is_empty());
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::pages::{Entry, page_key};
-use super::{AtlasOutcome, Run, Status, Summary};
+use super::{AtlasBake, Run, Status, Summary};
 use crate::bake::atlas::{self, Member, Placement};
 use crate::bake::level_bytes;
 use crate::diagnostic::{Diagnostic, Result};
@@ -55,7 +55,7 @@ impl Run<'_> {
                 (true, true) => Status::Baked,
                 (true, false) => Status::Fresh,
             };
-            summary.atlases.push(AtlasOutcome { name: atlas.name.clone(), status, errors });
+            summary.atlases.push(AtlasBake { name: atlas.name.clone(), status, errors });
         }
         Ok(())
     }

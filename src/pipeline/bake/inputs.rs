@@ -3,18 +3,14 @@
 use std::collections::BTreeMap;
 
 use crate::bake::VERSION;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::hash::{hash_of, hash_stream};
+use crate::diagnostic::Result;
+use crate::hash::{hash_file, hash_of};
 use crate::project::{HeightFrom, Material, Output, Role, Settings, Source};
-use crate::store::{Folder, MaterialRecord, Reread};
+use crate::store::{BakedFolder, MaterialRecord, Reread};
 
 /// Whether a material's sources and settings are now, byte for byte, those that `record` was baked from.
 pub fn is_baked_from(material: &Material, record: &MaterialRecord) -> bool {
-    let hash = |source: &Source| {
-        let hashed = std::fs::File::open(&source.path).and_then(hash_stream);
-        hashed.map(|(hash, _)| hash).map_err(|error| Diagnostic::io("read", &source.path, error))
-    };
-    Inputs::hashed_by(material, hash).is_ok_and(|inputs| inputs.key == record.key)
+    Inputs::hashed_by(material, |source| hash_file(&source.path)).is_ok_and(|inputs| inputs.key == record.key)
 }
 
 #[derive(PartialEq, Eq)]
@@ -28,7 +24,7 @@ pub struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn read(material: &'a Material, folder: &Folder, reread: Reread) -> Result<Self> {
+    pub fn read(material: &'a Material, folder: &BakedFolder, reread: Reread) -> Result<Self> {
         Self::hashed_by(material, |source| folder.source_hash(source, reread))
     }
 
@@ -80,13 +76,15 @@ fn deciding(settings: &Settings, role: Role, is_from_height: bool) -> Settings {
     let is_integrated = is_from_height && settings.height_from == HeightFrom::Normal;
     let is_derived_normal = is_from_height && role == Role::Normal;
     if !is_from_height {
-        let Settings { height_from, channel, range, encoding, invert, normalize, .. } = plain;
-        kept = Settings { height_from, channel, range, encoding, invert, normalize, ..kept };
+        let Settings { height_from, channel, no_data, range, encoding, invert, normalize, .. } = plain;
+        kept = Settings { height_from, channel, no_data, range, encoding, invert, normalize, ..kept };
     }
     if !is_integrated && (is_from_height || role != Role::Normal) {
-        let Settings { normal_convention, normal_swap, .. } = plain;
-        kept = Settings { normal_convention, normal_swap, ..kept };
+        let Settings { normal_convention, normal_swap, normal_flip_red, .. } = plain;
+        kept = Settings { normal_convention, normal_swap, normal_flip_red, ..kept };
     }
+    let read = if is_from_height { settings.height_from.role() } else { role };
+    kept.layers.retain(|&role, _| role == read);
     if !is_derived_normal {
         kept.height_ratio = plain.height_ratio;
     }

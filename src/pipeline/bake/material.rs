@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::head_start::HeadStart;
 use super::inputs::Inputs;
 use super::outputs::{Made, Wanted, output_path, own_role};
-use super::{Event, Outcome, Run, Status};
+use super::{Event, MaterialBake, Run, Status};
 use crate::bake::HeightFacts;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::prepare;
@@ -18,7 +18,7 @@ use crate::store::{Change, FileRecord, HeightSummary, MaterialRecord, Reread, Su
 const ATTEMPTS: usize = 3;
 
 pub struct Finished {
-    pub outcome: Outcome,
+    pub outcome: MaterialBake,
     /// What must be committed for the outcome to hold.
     pub change: Option<Change>,
 }
@@ -32,7 +32,9 @@ impl Run<'_> {
         match attempts.unwrap_or_else(|| Err(restless())) {
             Ok(finished) => Some(finished),
             Err(_) if self.cancel.is_cancelled() => None,
-            Err(error) => Some(Finished { outcome: Outcome::failed(&material.name, error), change: None }),
+            Err(error) => {
+                Some(Finished { outcome: MaterialBake::failed(&material.name, error), change: None })
+            }
         }
     }
 
@@ -45,7 +47,10 @@ impl Run<'_> {
         let is_intact = |(path, file)| self.folder.holds(String::as_str(path), file, self.reread);
         if let Some(old) = old.filter(|old| old.key == inputs.key && old.each_file().all(is_intact)) {
             self.share_kept(old, |_| true);
-            return Ok(Some(Finished { outcome: Outcome::new(material, old, Status::Fresh), change: None }));
+            return Ok(Some(Finished {
+                outcome: MaterialBake::new(material, old, Status::Fresh),
+                change: None,
+            }));
         }
 
         let (source, image) = prepare::height_source(material)?;
@@ -105,7 +110,7 @@ impl Run<'_> {
             0 => Status::Baked,
             _ => Status::Cached,
         };
-        let outcome = Outcome::new(material, &record, status);
+        let outcome = MaterialBake::new(material, &record, status);
         let staged = made.into_iter().map(|made| (made.wanted.path.clone(), made.staged)).collect();
         let change = Change {
             name: material.name.clone(),

@@ -4,25 +4,25 @@ mod atlas;
 mod head_start;
 mod inputs;
 mod material;
-mod outcome;
 mod outputs;
 mod pages;
 mod queue;
+mod summary;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 pub use inputs::is_baked_from;
-pub use outcome::{AtlasOutcome, Event, Outcome, Status, Summary};
+pub use summary::{AtlasBake, MaterialBake, Status, Summary};
 
-use super::Cancel;
+use super::{Cancel, Event};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ownership::Kinship;
 use crate::project::{Catalog, Project};
 use crate::shard::Shard;
-use crate::store::{Cache, Change, Folder, Manifest, Reread, Stage, Subject};
+use crate::store::{BakedFolder, Cache, Change, Manifest, Reread, StagingArea, Subject};
 
 /// Room for a few 8K maps with all their outputs, and little enough for a laptop or a CI runner.
 const DEFAULT_MEMORY: u64 = 2 << 30;
@@ -47,35 +47,24 @@ pub struct Options {
     pub memory: Option<u64>,
 }
 
-/// One bake. An error means that it could not run or commit; a material that fails is in the summary.
-pub fn run(
-    project: &Project,
-    catalog: &Catalog,
-    options: &Options,
-    cancel: &Cancel,
-    on_event: &(dyn Fn(Event) + Sync),
-) -> Result<Summary> {
-    Baker::new(project).run(project, catalog, options, cancel, on_event)
-}
-
 /// Keeps the manifest and the files' stamps in memory from one bake to the next. In a large project that is
 /// most of what baking one material costs.
 pub struct Baker {
-    folder: Folder,
+    folder: BakedFolder,
     assets: PathBuf,
     pool: Option<rayon::ThreadPool>,
 }
 
 impl Baker {
     pub fn new(project: &Project) -> Self {
-        let folder = Folder::open(&project.baked);
+        let folder = BakedFolder::open(&project.baked);
         // Parsed now, so that a caller can find the materials meanwhile. `run` reports any fault in it.
         let _ = folder.manifest();
         Self { folder, assets: project.assets.clone(), pool: None }
     }
 
-    /// When cancelled, it commits what is finished, and leaves the
-    /// rest out of the summary.
+    /// An error means that it could not run or commit; a material that fails is in the summary. When cancelled,
+    /// it commits what is finished, and leaves the rest out of the summary.
     pub fn run(
         &mut self,
         project: &Project,
@@ -90,9 +79,7 @@ impl Baker {
         let jobs = options.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         let pool = match self.pool.take().filter(|pool| pool.current_num_threads() == jobs) {
             Some(pool) => pool,
-            None => rayon::ThreadPoolBuilder::new().num_threads(jobs).build().map_err(|error| {
-                Diagnostic::new(format!("cannot start {jobs} threads: {error}")).with_help("lower --jobs")
-            })?,
+            None => thread_pool(jobs)?,
         };
         let previous = self.folder.manifest()?;
         let kinship = |name: &String| if catalog.has(name) { Kinship::All } else { Kinship::None };
@@ -104,7 +91,7 @@ impl Baker {
             previous,
             project,
             folder: &self.folder,
-            stage: Stage::new(&self.folder),
+            stage: StagingArea::new(&self.folder),
             cache: options.cache.as_deref().map(Cache::create).transpose()?,
             pool: self.pool.insert(pool),
             budget: Budget::new(options.memory.unwrap_or(DEFAULT_MEMORY)),
@@ -114,7 +101,7 @@ impl Baker {
             cancel,
             on_event,
         };
-        let mut summary = Summary::new(run.previous.clone(), catalog.unmatched.clone());
+        let mut summary = Summary { manifest: run.previous.clone(), ..Summary::default() };
         run.remove_deleted(catalog, &mut summary)?;
         run.bake_materials(catalog, &mut summary)?;
         if !options.skip_atlases && options.shard.is_none() {
@@ -129,6 +116,13 @@ impl Baker {
     }
 }
 
+pub(super) fn thread_pool(jobs: usize) -> Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build();
+    pool.map_err(|error| {
+        Diagnostic::new(format!("cannot start {jobs} threads: {error}")).with_help("lower --jobs")
+    })
+}
+
 impl Drop for Baker {
     fn drop(&mut self) {
         self.folder.save_stamps(&self.assets);
@@ -140,8 +134,8 @@ struct Run<'a> {
     /// The manifest when the bake began.
     previous: Arc<Manifest>,
     project: &'a Project,
-    folder: &'a Folder,
-    stage: Stage<'a>,
+    folder: &'a BakedFolder,
+    stage: StagingArea<'a>,
     cache: Option<Cache>,
     /// All decoding and encoding happens here, which is what holds a bake to `--jobs`.
     pool: &'a rayon::ThreadPool,

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use super::material::Finished;
-use super::{Event, Outcome, Run, Status, Summary};
+use super::{Event, MaterialBake, Run, Status, Summary};
 use crate::diagnostic::Result;
 use crate::project::{Catalog, Material};
 
@@ -23,7 +23,7 @@ impl Run<'_> {
         let is_selected =
             |name: &String| names.as_ref().is_none_or(|names| names.contains(name)) && self.owns(name);
         for (name, error) in catalog.broken.iter().filter(|(name, _)| is_selected(name)) {
-            self.report(Outcome::failed(name, error.clone()), summary);
+            self.report(MaterialBake::failed(name, error.clone()), summary);
         }
         let queue: Vec<_> = catalog.materials.iter().filter(|material| is_selected(&material.name)).collect();
         let (next, (sender, finished)) = (AtomicUsize::new(0), mpsc::channel());
@@ -64,7 +64,7 @@ impl Run<'_> {
             let is_over = matches!(received, Err(RecvTimeoutError::Disconnected));
             for Finished { outcome, change } in received.unwrap_or_default() {
                 done += 1;
-                (self.on_event)(Event::Progress { done, total });
+                (self.on_event)(Event::Progress { stage: "baking", done, total });
                 match change {
                     Some(change) => waiting.push((outcome, change)),
                     None => self.report(outcome, summary),
@@ -78,7 +78,7 @@ impl Run<'_> {
                 for (outcome, result) in outcomes.into_iter().zip(results) {
                     match result {
                         Ok(()) => self.report(outcome, summary),
-                        Err(error) => self.report(Outcome::failed(&outcome.name, error), summary),
+                        Err(error) => self.report(MaterialBake::failed(&outcome.name, error), summary),
                     }
                 }
             }
@@ -88,8 +88,11 @@ impl Run<'_> {
         }
     }
 
-    fn report(&self, outcome: Outcome, summary: &mut Summary) {
-        (self.on_event)(Event::Material(Box::new(outcome.clone())));
+    fn report(&self, outcome: MaterialBake, summary: &mut Summary) {
+        (self.on_event)(Event::Material {
+            outcome: outcome.clone(),
+            is_news: outcome.status != Status::Fresh,
+        });
         summary.materials.push(outcome);
     }
 }

@@ -2,16 +2,52 @@
 
 mod fix;
 
-pub use fix::{Fixed, fix};
+pub use fix::Fixed;
+use fix::fix;
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
+use super::Session;
 use crate::bake::Height;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::lint::{self, Edit, Finding, Maps, Reduction, Report};
 use crate::plane::Plane;
 use crate::prepare;
 use crate::project::{Catalog, Endian, Material, Role, Rule};
 use crate::shard::Shard;
+
+#[derive(Default)]
+pub struct Linted {
+    /// As they are after any fixes.
+    pub materials: Vec<Report>,
+    pub fixed: Vec<Fixed>,
+    /// Files that could not be fixed.
+    pub errors: Vec<Diagnostic>,
+}
+
+impl Session {
+    /// Lints `selected`, a part of the catalog. With `fixes`, writes the sure cures and lints again what they changed.
+    pub fn lint(&self, selected: &Catalog, shard: Option<Shard>, fixes: bool) -> Result<Linted> {
+        let mut linted = Linted { materials: run(selected, shard, &|_| {}), ..Linted::default() };
+        for result in fixes.then(|| fix(&self.catalog, &linted.materials)).into_iter().flatten() {
+            match result {
+                Ok(fixed) => linted.fixed.push(fixed),
+                Err(error) => linted.errors.push(error),
+            }
+        }
+        if !linted.fixed.is_empty() {
+            let mut changed = self.project.catalog()?;
+            let is_fixed =
+                |name: &String| linted.fixed.binary_search_by(|fixed| fixed.material.cmp(name)).is_ok();
+            changed.materials.retain(|material| is_fixed(&material.name));
+            for report in run(&changed, None, &|_| {}) {
+                if let Ok(index) = linted.materials.binary_search_by(|old| old.name.cmp(&report.name)) {
+                    linted.materials[index] = report;
+                }
+            }
+        }
+        Ok(linted)
+    }
+}
 
 /// Lints the catalog's materials, or a shard's share of them. Broken ones are listed too. Sorted by name.
 pub fn run(catalog: &Catalog, shard: Option<Shard>, on_done: &(dyn Fn(&Report) + Sync)) -> Vec<Report> {
@@ -23,7 +59,7 @@ pub fn run(catalog: &Catalog, shard: Option<Shard>, on_done: &(dyn Fn(&Report) +
     let own: Vec<&Material> = catalog.materials.iter().filter(|material| owns(&material.name)).collect();
     let texels =
         |material: &&Material| prepare::height_source(material).map_or(0, |(_, image)| image.header.texels());
-    let mut reports = sparingly(&own, texels, |each| done(material(each)));
+    let mut reports = map_within_memory(&own, texels, |each| done(material(each)));
     let broken = catalog.broken.iter().filter(|(name, _)| owns(name));
     reports.extend(broken.map(|(name, error)| done(Report::unreadable(name, None, error))));
     reports.sort_by(|a, b| a.name.cmp(&b.name));
@@ -32,7 +68,7 @@ pub fn run(catalog: &Catalog, shard: Option<Shard>, on_done: &(dyn Fn(&Report) +
 
 /// Works on small maps in parallel and on large ones in turn, so that a folder of terrains cannot exhaust
 /// memory. The results come in no set order.
-pub(super) fn sparingly<'a, T: Sync, R: Send>(
+pub(super) fn map_within_memory<'a, T: Sync, R: Send>(
     items: &'a [T],
     texels: impl Fn(&T) -> usize + Sync,
     work: impl Fn(&'a T) -> R + Sync,

@@ -2,7 +2,7 @@
 
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
-use super::survey::Changes;
+use super::project_state::Changes;
 use super::{Event, Shared};
 use crate::diagnostic::Diagnostic;
 use crate::report::count;
@@ -35,10 +35,10 @@ pub fn accept(shared: &Shared, store: &Store, renders: &[(CaseId, Fingerprint)])
     };
     shared.emit(Event::Reply(reply));
     let changes = Changes(accepted.into_iter().map(|case| store.accepted_path(case)).collect());
-    shared.update(|agenda| {
-        agenda.recheck_snapshots(store, &changes);
+    shared.update(|scheduler| {
+        scheduler.recheck_snapshots(store, &changes);
         // The newer render may be another process's, of which the view has not heard.
-        agenda.outdate(&superseded);
+        scheduler.outdate(&superseded);
     });
 }
 

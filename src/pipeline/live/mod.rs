@@ -1,74 +1,75 @@
 //! The pipeline that keeps running: it redoes what each save outdates, and tells a view about it.
 //!
-//! Three threads share an [`Agenda`], so that none waits for another's work: `conductor` reads the project
-//! and bakes, `studio` renders and judges, and `inspector` lints.
+//! Three threads share a [`Scheduler`], so that none waits for another's work: `bake_worker` reads the project
+//! and bakes, `render_worker` renders and judges, and `lint_worker` lints.
 
-mod agenda;
-mod conductor;
+mod bake_worker;
 mod decisions;
-mod event;
-mod inspector;
+mod lint_worker;
+mod project_state;
+mod render_state;
+mod render_worker;
+mod request;
 mod scenario_file;
-mod studio;
-mod survey;
+mod scheduler;
 #[cfg(test)]
 mod tests;
-mod world;
 
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use agenda::Agenda;
-use conductor::{Conductor, Errand};
-pub use event::{Decision, Event, Focus, Preview, Request, Topic};
-pub use survey::Survey;
+use bake_worker::{BakeWorker, Command};
+pub use project_state::ProjectState;
+pub use request::{Decision, Focus, Request};
+use scheduler::Scheduler;
 
-use super::Cancel;
+use super::{Cancel, Event, Preview, Session, Topic};
 use crate::diagnostic::Diagnostic;
-use crate::project::Overrides;
-
-#[derive(Clone, Default)]
-pub struct Options {
-    pub overrides: Overrides,
-    pub adapter: Option<String>,
-    /// List the folders at this interval instead of relying on the system's events.
-    pub poll: Option<Duration>,
-}
 
 /// Runs until it is dropped.
 pub struct Live {
     shared: Arc<Shared>,
-    errands: Sender<Errand>,
+    commands: Sender<Command>,
     threads: Vec<JoinHandle<()>>,
 }
 
 struct Shared {
-    agenda: Mutex<Agenda>,
+    scheduler: Mutex<Scheduler>,
     changed: Condvar,
     /// Of the bake in progress.
     cancel: Mutex<Cancel>,
     on_event: Box<dyn Fn(Event) + Send + Sync>,
 }
 
-impl Live {
-    /// `on_event` is called from several threads, at times under a lock: it must only pass the event on.
-    pub fn start(survey: Survey, options: Options, on_event: impl Fn(Event) + Send + Sync + 'static) -> Self {
-        let shared = Shared::new(on_event);
-        let (errands, inbox) = mpsc::channel();
-        let (adapter, sender, restorer) = (options.adapter.clone(), errands.clone(), errands.clone());
+impl Session {
+    /// Returns the project as it is at the start. With `poll`, folders are listed at that interval instead of
+    /// relying on the system's events. `on_event` takes the place of the session's own; it is called from several
+    /// threads, at times under a lock, and must only pass the event on.
+    pub fn watch(
+        mut self,
+        poll: Option<Duration>,
+        on_event: impl Fn(Event) + Send + Sync + 'static,
+    ) -> (Live, ProjectState) {
+        let (shared, loaded) = (Shared::new(on_event), ProjectState::of(&self));
+        let (commands, inbox) = mpsc::channel();
+        let (adapter, sender, restorer) = (self.adapter.clone(), commands.clone(), commands.clone());
+        let (view, first) = (shared.clone(), loaded.clone());
+        self.on_event = Box::new(move |event| view.emit(event));
         let threads = vec![
-            shared.spawn(move |shared| Conductor::new(shared, survey, options, sender).run(&inbox)),
+            shared.spawn(move |shared| BakeWorker::new(shared, self, first, poll, sender).run(&inbox)),
             shared.spawn(move |shared| {
-                studio::run(&shared, &restorer, || crate::render::Renderer::open(adapter.as_deref()))
+                render_worker::run(&shared, &restorer, || crate::render::Renderer::open(adapter.as_deref()))
             }),
         ];
         // Lint writes nothing, so nobody has to wait for it to stop.
-        shared.spawn(|shared| inspector::run(&shared));
-        Self { shared, errands, threads }
+        shared.spawn(|shared| lint_worker::run(&shared));
+        (Live { shared, commands, threads }, loaded)
     }
+}
 
+impl Live {
     /// The error with which a view ends on [`Event::Crashed`].
     pub fn crash() -> Diagnostic {
         Diagnostic::new("relievo stopped on a fault of its own, shown above")
@@ -77,22 +78,24 @@ impl Live {
 
     /// Returns at once.
     pub fn request(&self, request: Request) {
-        let errand = match request {
-            Request::Focus(focus) => return self.shared.update(|agenda| agenda.set_focus(*focus)),
-            Request::Decide(decision) => return self.shared.update(|agenda| agenda.decisions.push(decision)),
-            Request::Fix(material) => Errand::Fix(material),
-            Request::SaveScenario(scene) => Errand::Save(scene),
-            Request::Rerun => Errand::Rerun,
+        let command = match request {
+            Request::Focus(focus) => return self.shared.update(|scheduler| scheduler.set_focus(*focus)),
+            Request::Decide(decision) => {
+                return self.shared.update(|scheduler| scheduler.decisions.push(decision));
+            }
+            Request::Fix(material) => Command::Fix(material),
+            Request::SaveScenario(scene) => Command::Save(scene),
+            Request::Rerun => Command::Rerun,
         };
-        let _ = self.errands.send(errand);
+        let _ = self.commands.send(command);
     }
 }
 
 impl Drop for Live {
     /// Finishes what was asked for, and leaves no file half written and no frame on the GPU.
     fn drop(&mut self) {
-        self.shared.update(|agenda| agenda.is_stopping = true);
-        let _ = self.errands.send(Errand::Stop);
+        self.shared.update(|scheduler| scheduler.is_stopping = true);
+        let _ = self.commands.send(Command::Stop);
         self.shared.cancel_bake();
         for thread in self.threads.drain(..) {
             let _ = thread.join();
@@ -102,8 +105,8 @@ impl Drop for Live {
 
 impl Shared {
     fn new(on_event: impl Fn(Event) + Send + Sync + 'static) -> Arc<Self> {
-        let (agenda, changed, cancel) = Default::default();
-        Arc::new(Self { agenda, changed, cancel, on_event: Box::new(on_event) })
+        let (scheduler, changed, cancel) = Default::default();
+        Arc::new(Self { scheduler, changed, cancel, on_event: Box::new(on_event) })
     }
 
     fn spawn(self: &Arc<Self>, work: impl FnOnce(Arc<Self>) + Send + 'static) -> JoinHandle<()> {
@@ -123,25 +126,25 @@ impl Shared {
         lock(&self.cancel).cancel();
     }
 
-    /// Changes the agenda, sends the events that follow from that, and wakes the other threads.
-    fn update<T>(&self, change: impl FnOnce(&mut Agenda) -> T) -> T {
-        let mut agenda = lock(&self.agenda);
-        let result = change(&mut agenda);
-        agenda.settle();
-        agenda.outbox.drain(..).for_each(&self.on_event);
+    /// Changes the scheduler, sends the events that follow from that, and wakes the other threads.
+    fn update<T>(&self, change: impl FnOnce(&mut Scheduler) -> T) -> T {
+        let mut scheduler = lock(&self.scheduler);
+        let result = change(&mut scheduler);
+        scheduler.settle();
+        scheduler.outbox.drain(..).for_each(&self.on_event);
         self.changed.notify_all();
         result
     }
 
     /// Sleeps until `take` finds something to do. `None`: there was nothing, and the pipeline is stopping.
-    fn wait_for<T>(&self, mut take: impl FnMut(&mut Agenda) -> Option<T>) -> Option<T> {
-        let mut agenda = lock(&self.agenda);
+    fn wait_for<T>(&self, mut take: impl FnMut(&mut Scheduler) -> Option<T>) -> Option<T> {
+        let mut scheduler = lock(&self.scheduler);
         loop {
-            let work = take(&mut agenda);
-            if work.is_some() || agenda.is_stopping {
+            let work = take(&mut scheduler);
+            if work.is_some() || scheduler.is_stopping {
                 return work;
             }
-            agenda = self.changed.wait(agenda).unwrap_or_else(PoisonError::into_inner);
+            scheduler = self.changed.wait(scheduler).unwrap_or_else(PoisonError::into_inner);
         }
     }
 }

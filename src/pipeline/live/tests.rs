@@ -1,12 +1,10 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use super::agenda::{Adapter, Job};
-use super::world::World;
+use super::render_state::RenderState;
+use super::scheduler::{Adapter, Job};
 use super::*;
-use crate::pipeline::bake;
 use crate::plane::Picture;
-use crate::project::Project;
 use crate::render::Renderer;
 use crate::report::Status;
 use crate::scenario::scene::{Object, Shadow, Technique, View};
@@ -14,7 +12,7 @@ use crate::scenario::{self, CaseId, Scene};
 use crate::snapshot::{Fingerprint, Provenance, Store};
 
 /// The baked materials `a`, `b` and `c`, and a scenario `look` with a case for each.
-fn world() -> (tempfile::TempDir, World) {
+fn state() -> (tempfile::TempDir, RenderState) {
     let folder = tempfile::tempdir().unwrap();
     let at = |name: &str| folder.path().join(name);
     ["assets", "scenarios"].iter().for_each(|name| fs::create_dir(at(name)).unwrap());
@@ -23,11 +21,10 @@ fn world() -> (tempfile::TempDir, World) {
         ramp.save(at(&format!("assets/{name}_height.png"))).unwrap();
     }
     fs::write(at("scenarios/look.toml"), "material = \"*\"\nsize = [16, 16]\n").unwrap();
-    let survey = Survey::read(Project::open(folder.path(), &Overrides::default()).unwrap()).unwrap();
-    let baked =
-        bake::run(&survey.project, &survey.catalog, &bake::Options::default(), &Cancel::default(), &|_| ());
+    let session = Session::open(folder.path(), Default::default(), drop).unwrap();
+    let (loaded, baked) = (ProjectState::of(&session), session.bake_only(|_| true));
     let (manifest, unpacked) = (baked.unwrap().manifest, Some(BTreeSet::new()));
-    (folder, World { manifest, unbaked: BTreeSet::new(), unpacked, ..World::new(survey) })
+    (folder, RenderState { manifest, unbaked: BTreeSet::new(), unpacked, ..RenderState::new(loaded) })
 }
 
 fn case(name: &str) -> CaseId {
@@ -39,10 +36,10 @@ fn name(job: &Job) -> &str {
 }
 
 /// Does every job there is, and names them in order.
-fn drain(agenda: &mut Agenda) -> Vec<String> {
+fn drain(scheduler: &mut Scheduler) -> Vec<String> {
     let next = || {
-        let job = agenda.next_job()?;
-        assert!(agenda.finish(&job, true));
+        let job = scheduler.next_job()?;
+        assert!(scheduler.finish(&job, true));
         Some(name(&job).to_owned())
     };
     std::iter::from_fn(next).collect()
@@ -50,72 +47,72 @@ fn drain(agenda: &mut Agenda) -> Vec<String> {
 
 #[test]
 fn the_selected_case_comes_first_and_then_the_picture() {
-    let (_folder, world) = world();
-    let mut agenda = Agenda::default();
-    let scene = world.survey.scenarios.case(&case("c")).unwrap().scene.clone();
+    let (_folder, state) = state();
+    let mut scheduler = Scheduler::default();
+    let scene = state.loaded.scenarios.case(&case("c")).unwrap().scene.clone();
     let focus =
         Focus { case: Some(case("c")), preview: Some(Scene { view: View::Mip, ..scene }), material: None };
-    agenda.set_focus(focus);
-    agenda.publish(world);
-    assert_eq!(drain(&mut agenda), ["c", "preview", "a", "b"]);
+    scheduler.set_focus(focus);
+    scheduler.publish(state);
+    assert_eq!(drain(&mut scheduler), ["c", "preview", "a", "b"]);
 }
 
 #[test]
 fn a_newer_save_drops_the_verdict_in_hand_and_holds_only_its_own_cases() {
-    let (_folder, world) = world();
-    let mut agenda = Agenda::default();
-    agenda.publish(world.clone());
-    let stale = agenda.next_job().unwrap();
+    let (_folder, state) = state();
+    let mut scheduler = Scheduler::default();
+    scheduler.publish(state.clone());
+    let stale = scheduler.next_job().unwrap();
     assert_eq!(name(&stale), "a");
 
-    agenda.publish(World { unbaked: ["a".into()].into(), ..world.clone() });
-    assert!(!agenda.finish(&stale, true));
-    assert_eq!(drain(&mut agenda), ["b", "c"]);
-    agenda.publish(world.clone());
-    assert_eq!(drain(&mut agenda), ["a"]);
+    scheduler.publish(RenderState { unbaked: ["a".into()].into(), ..state.clone() });
+    assert!(!scheduler.finish(&stale, true));
+    assert_eq!(drain(&mut scheduler), ["b", "c"]);
+    scheduler.publish(state.clone());
+    assert_eq!(drain(&mut scheduler), ["a"]);
 
-    agenda.publish(World { failed: [("b".into(), "cut off".into())].into(), ..world });
-    assert_eq!(drain(&mut agenda), ["b"]);
+    scheduler.publish(RenderState { failed: [("b".into(), Diagnostic::new("cut off"))].into(), ..state });
+    assert_eq!(drain(&mut scheduler), ["b"]);
 }
 
 #[test]
 fn a_mesh_is_stale_when_its_vertices_are_saved_after_it() {
-    let (folder, world) = world();
-    let mut scene = world.survey.scenarios.case(&case("a")).unwrap().scene.clone();
+    let (folder, state) = state();
+    let mut scene = state.loaded.scenarios.case(&case("a")).unwrap().scene.clone();
     scene.mesh.file = Some("rock.gltf".into());
-    let mut generations = BTreeSet::from([world.generation(&scene)]);
+    let mut generations = BTreeSet::from([state.generation(&scene)]);
     for file in ["assets/rock.gltf", "assets/rock.bin"] {
         fs::write(folder.path().join(file), "saved").unwrap();
-        assert!(generations.insert(world.generation(&scene)), "{file}");
+        assert!(generations.insert(state.generation(&scene)), "{file}");
     }
 }
 
 #[test]
 fn idle_waits_for_the_last_verdict_and_comes_once() {
-    let (_folder, world) = world();
-    let mut agenda = Agenda::default();
-    agenda.adapter = Adapter::Open;
-    agenda.publish(world);
-    let idles = |agenda: &mut Agenda| {
-        agenda.settle();
-        agenda.outbox.drain(..).filter(|event| matches!(event, Event::Idle)).count()
+    let (_folder, state) = state();
+    let mut scheduler = Scheduler::default();
+    scheduler.adapter = Adapter::Open;
+    scheduler.publish(state);
+    let idles = |scheduler: &mut Scheduler| {
+        scheduler.settle();
+        scheduler.outbox.drain(..).filter(|event| matches!(event, Event::Idle)).count()
     };
-    while let Some(job) = agenda.next_job() {
-        assert_eq!(idles(&mut agenda), 0);
-        agenda.finish(&job, true);
+    while let Some(job) = scheduler.next_job() {
+        assert_eq!(idles(&mut scheduler), 0);
+        scheduler.finish(&job, true);
     }
-    assert_eq!([idles(&mut agenda), idles(&mut agenda)], [1, 0]);
+    assert_eq!([idles(&mut scheduler), idles(&mut scheduler)], [1, 0]);
 }
 
 #[test]
 fn a_lost_device_is_reported_and_reopened_and_no_case_is_blamed() {
-    let (_folder, world) = world();
+    let (_folder, state) = state();
     let (sender, events) = mpsc::channel();
     let shared = Shared::new(move |event| drop(sender.send(event)));
-    shared.update(|agenda| agenda.publish(world));
-    let studio = shared.spawn(|shared| {
+    shared.update(|scheduler| scheduler.publish(state));
+    let render_worker = shared.spawn(|shared| {
         let mut is_first = true;
-        studio::run(&shared, &mpsc::channel().0, || {
+        render_worker::run(&shared, &mpsc::channel().0, || {
             Renderer::open(None).inspect(|renderer| {
                 if std::mem::take(&mut is_first) {
                     renderer.lose()
@@ -135,14 +132,14 @@ fn a_lost_device_is_reported_and_reopened_and_no_case_is_blamed() {
             _ => continue,
         });
     }
-    shared.update(|agenda| agenda.is_stopping = true);
-    studio.join().unwrap();
+    shared.update(|scheduler| scheduler.is_stopping = true);
+    render_worker.join().unwrap();
     assert_eq!(story, ["opened", "lost", "mended", "opened", "new", "new", "new"]);
 }
 
 #[test]
 fn a_saved_view_reads_back_as_the_same_scene_and_replaces_nothing() {
-    let (_folder, World { survey: Survey { project, catalog, .. }, .. }) = world();
+    let (_folder, RenderState { loaded: ProjectState { project, catalog, .. }, .. }) = state();
     let mut scene = Scene { material: "a".into(), shadow: Some(Shadow::default()), ..Scene::default() };
     (scene.camera.angle, scene.surface.technique, scene.surface.max_steps) =
         (81.0, Technique::Relief, Some(48));
@@ -157,11 +154,11 @@ fn a_saved_view_reads_back_as_the_same_scene_and_replaces_nothing() {
 
 #[test]
 fn only_the_render_that_was_seen_is_accepted() {
-    let (_folder, world) = world();
-    let store = Store::new(&world.survey.project);
+    let (_folder, state) = state();
+    let store = Store::new(&state.loaded.project);
     let (sender, events) = mpsc::channel();
     let shared = Shared::new(move |event| drop(sender.send(event)));
-    shared.update(|agenda| agenda.publish(world));
+    shared.update(|scheduler| scheduler.publish(state));
     shared.update(drain);
     let [seen, newer] = [10, 20].map(|grey| Picture::from_fn(4, 4, |_, _| [grey, grey, grey, 255]));
     store.propose(&case("a"), &seen, &Provenance::default()).unwrap();

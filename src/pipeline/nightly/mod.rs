@@ -7,53 +7,56 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::export::Exporter;
-use super::test::{Event, Plan, Suite};
-use super::{Cancel, lint};
+use super::test::Plan;
+use super::{Event, Session, bake, lint};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint::Finding;
 use crate::project::with_sidecar;
-use crate::report::{self, Folder, Report, Share};
+use crate::report::{self, Report, ReportFolder, Share};
+use crate::shard::Shard;
 use crate::store::Manifest;
 
 /// Where the results of lint and the tests come from.
 pub enum Results<'a> {
-    Run,
-    /// The reports in this folder, of so many shards if that is known. The suite then needs no cases.
+    /// All the work, or one share of it.
+    Run(Option<Shard>),
+    /// The reports in this folder, of so many shards if that is known.
     Gathered(&'a Path, Option<u32>),
 }
 
-/// Leaves the report in `out`, with what has changed since the one that was there.
-pub fn run(suite: &Suite, results: Results, out: &Path) -> Result<Report> {
-    let (folder, previous) = Folder::create(suite.project, out)?;
-    // Before the run, so that a file that changes during it counts as changed.
-    let files = suite.plan.share.as_ref().map(|_| file_hashes(suite, suite.plan));
-    let (mut report, manifest) = suite.run(Some(&folder))?;
-    report.shard.iter_mut().zip(files).for_each(|(share, files)| share.files = files);
-    match results {
-        Results::Run => add_findings(suite, &mut report)?,
-        Results::Gathered(shards, count) => {
-            let plan = Plan::new(suite.project, suite.catalog, &[], None);
-            let (work, files) = (plan.fingerprint(suite.catalog), file_hashes(suite, &plan));
-            let check = |share: &Share| check_current(share, &work, &files, &manifest);
-            report = join(report, report::merge(&[shards.into()], count, Some(&folder), &check));
+impl Session {
+    /// Leaves the report in `out`, with what has changed since the one that was there.
+    pub fn nightly(&self, results: Results, out: &Path) -> Result<Report> {
+        let (folder, previous) = ReportFolder::create(&self.project, out)?;
+        let plan = |shard| Plan::new(&self.project, &self.catalog, &[], shard);
+        let own = if let Results::Run(shard) = results { plan(shard) } else { Plan::default() };
+        // Before the run, so that a file that changes during it counts as changed.
+        let files = own.share.as_ref().map(|_| file_hashes(self, &own));
+        let (mut report, manifest) = self.run(&own, Some(&folder))?;
+        report.shard.iter_mut().zip(files).for_each(|(share, files)| share.files = files);
+        match results {
+            Results::Run(_) => add_findings(self, &mut report)?,
+            Results::Gathered(shards, count) => {
+                let plan = plan(None);
+                let (work, files) = (plan.fingerprint(&self.catalog), file_hashes(self, &plan));
+                let check = |share: &Share| check_current(share, &work, &files, &manifest);
+                report = join(report, report::merge(&[shards.into()], count, Some(&folder), &check));
+            }
         }
+        if report.shard.is_none() {
+            report
+                .errors
+                .extend(self.refresh_exports(&manifest, false).errors().iter().map(ToString::to_string));
+            report.unmatched.clone_from(&self.catalog.unmatched);
+            report::follow(previous.as_ref(), &mut report);
+        }
+        folder.write(&report)?;
+        Ok(report)
     }
-    if report.shard.is_none() {
-        let &Suite { project, catalog, .. } = suite;
-        let exported = Exporter::new(project, catalog, &manifest, &Cancel::default()).refresh();
-        exported.removed.iter().for_each(|file| (suite.on_event)(Event::Removed(file)));
-        exported.warnings.iter().for_each(|warning| (suite.on_event)(Event::Warning(warning)));
-        report.errors.extend(exported.errors().iter().map(ToString::to_string));
-        report.unmatched.clone_from(&suite.catalog.unmatched);
-        report::follow(previous.as_ref(), &mut report);
-    }
-    folder.write(&report)?;
-    Ok(report)
 }
 
 /// What `plan`'s verdicts rest on besides materials and scenarios, by names that are the same on every machine.
-fn file_hashes(&Suite { project, catalog, .. }: &Suite, plan: &Plan) -> BTreeMap<String, String> {
+fn file_hashes(Session { project, catalog, .. }: &Session, plan: &Plan) -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
     for case in plan.snapshots() {
         files.insert(format!("the snapshot of {case}"), vec![project.snapshots.join(case.file("png"))]);
@@ -91,19 +94,15 @@ fn check_current(
         .with_help(format!("run `relievo nightly --shard {}` on this checkout", share.shard)))
 }
 
-fn add_findings(suite: &Suite, report: &mut Report) -> Result<()> {
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(suite.bake.jobs.map_or(0, NonZeroUsize::get)).build();
-    let pool = pool.map_err(|error| {
-        Diagnostic::new(format!("cannot start threads: {error}")).with_help("lower --jobs")
-    })?;
+fn add_findings(session: &Session, report: &mut Report) -> Result<()> {
+    let pool = bake::thread_pool(session.bake_options.jobs.map_or(0, NonZeroUsize::get))?;
     let (done, total) = (AtomicUsize::new(0), report.materials.len());
     let advance = |_: &_| {
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-        (suite.on_event)(Event::Progress { stage: "linting", done, total });
+        session.emit(Event::Progress { stage: "linting", done, total });
     };
     let shard = report.shard.as_ref().map(|share| share.shard);
-    let linted = pool.install(|| lint::run(suite.catalog, shard, &advance));
+    let linted = pool.install(|| lint::run(&session.catalog, shard, &advance));
     attach(report, linted.into_iter().map(|linted| (linted.name, linted.findings)).collect());
     report.shard.iter_mut().for_each(|share| share.linted = true);
     Ok(())

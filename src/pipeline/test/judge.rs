@@ -6,14 +6,14 @@ use crate::diagnostic::Result;
 use crate::plane::Picture;
 use crate::project::with_sidecar;
 use crate::render::{Frame, Inputs, Wants};
-use crate::report::{CaseResult, Check, Folder, Status, View};
+use crate::report::{CaseResult, Check, ReportFolder, Status, View};
 use crate::scenario::{Case, Expectation, Metric};
 use crate::snapshot::{Fingerprint, Outcome, Provenance, Snapshot, Store, difference, heat_map};
 
 pub struct Judge<'a> {
     inputs: &'a Inputs<'a>,
     store: &'a Store,
-    report: Option<&'a Folder>,
+    report: Option<&'a ReportFolder>,
     adapter: String,
     /// Of the meshes and images that scenes read directly, by their paths in the assets folder.
     file_hashes: HashMap<&'a str, String>,
@@ -23,7 +23,7 @@ impl<'a> Judge<'a> {
     pub fn new(
         inputs: &'a Inputs<'a>,
         store: &'a Store,
-        report: Option<&'a Folder>,
+        report: Option<&'a ReportFolder>,
         adapter: &str,
         cases: &[&'a Case],
     ) -> Self {
@@ -155,7 +155,7 @@ impl<'a> Judge<'a> {
 
 /// Puts a case's pictures in the report. The accepted one and its differences go in only where they differ.
 fn illustrate(
-    folder: &Folder,
+    folder: &ReportFolder,
     result: &mut CaseResult,
     [new, exact]: [&Picture; 2],
     provenance: &Provenance,

@@ -1,8 +1,8 @@
 //! Renders cases and judges them. `test`, `nightly` and the TUI all run cases through `Runner`.
 
-mod files;
 mod judge;
 mod plan;
+mod render;
 mod suite;
 mod upkeep;
 
@@ -10,14 +10,12 @@ use std::collections::BTreeMap;
 
 use judge::Judge;
 pub use plan::Plan;
-pub use suite::{Event, Suite};
-pub use upkeep::{Accepted, Pruned, accept, drop_outdated, prune};
+pub use upkeep::{Accepted, Pruned};
 
-use super::Cancel;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel;
 use crate::render::{Frame, Inputs, Renderer, order_by_reference};
-use crate::report::{CaseResult, Folder};
+use crate::report::{CaseResult, ReportFolder};
 use crate::scenario::Case;
 use crate::snapshot::Store;
 
@@ -25,9 +23,9 @@ pub struct Runner<'a> {
     pub inputs: &'a Inputs<'a>,
     pub store: &'a Store,
     /// The materials that could not be baked, each with its error. Their last good bakes must not pass for them.
-    pub failed: &'a BTreeMap<String, String>,
+    pub failed: &'a BTreeMap<String, Diagnostic>,
     /// Where each case's pictures go, if anywhere.
-    pub report: Option<&'a Folder>,
+    pub report: Option<&'a ReportFolder>,
 }
 
 impl Runner<'_> {
@@ -36,28 +34,25 @@ impl Runner<'_> {
         &self,
         renderer: &Renderer,
         cases: &[&Case],
-        cancel: &Cancel,
         on_case: &(dyn Fn(usize, CaseResult, Option<Frame>) + Sync),
     ) {
         let judge = Judge::new(self.inputs, self.store, self.report, renderer.adapter(), cases);
         let order = order_by_reference(&Vec::from_iter(cases.iter().map(|case| &case.scene)));
         parallel::for_each(cases.len(), |turn| {
             let (index, case) = (order[turn], cases[order[turn]]);
-            if !cancel.is_cancelled() {
-                let (result, frame) = judge.verdict(case, |wants| {
-                    require_baked(case, self.failed)?;
-                    renderer.render(self.inputs, &case.scene, wants)
-                });
-                on_case(index, result, frame);
-            }
+            let (result, frame) = judge.verdict(case, |wants| {
+                require_baked(case, self.failed)?;
+                renderer.render(self.inputs, &case.scene, wants)
+            });
+            on_case(index, result, frame);
         });
     }
 }
 
-fn require_baked(case: &Case, failed: &BTreeMap<String, String>) -> Result<()> {
+fn require_baked(case: &Case, failed: &BTreeMap<String, Diagnostic>) -> Result<()> {
     let Some((name, error)) = case.scene.assets().find_map(|name| failed.get_key_value(name)) else {
         return Ok(());
     };
-    let cause = error.lines().next().unwrap_or_default();
+    let cause = Diagnostic { help: None, ..error.clone() };
     Err(Diagnostic::new(format!("the material `{name}` could not be baked: {cause}")))
 }

@@ -14,13 +14,15 @@ pub struct Plan {
     pub scenarios: Vec<Scenario>,
     pub unreadable: Vec<(String, Diagnostic)>,
     pub share: Option<Share>,
+    /// It holds only some of the project's cases, so only what they read is baked.
+    pub is_partial: bool,
     /// Those that select nothing.
     pub idle_filters: Vec<String>,
 }
 
 impl Plan {
     pub fn new(project: &Project, catalog: &Catalog, filters: &[String], shard: Option<Shard>) -> Self {
-        let mut plan = Self::default();
+        let mut plan = Self { is_partial: !filters.is_empty(), ..Self::default() };
         for (name, scenario) in scenario::load_matching(project, catalog, filters) {
             match scenario {
                 Ok(scenario) => plan.scenarios.push(scenario),
@@ -53,6 +55,15 @@ impl Plan {
         plan
     }
 
+    pub fn only(scenario: Scenario) -> Self {
+        Self { scenarios: vec![scenario], is_partial: true, ..Self::default() }
+    }
+
+    /// Whether the material is this run's to report, and not one that it borrows from another shard.
+    pub fn owns(&self, material: &str) -> bool {
+        self.share.as_ref().is_none_or(|share| share.shard.owns(material))
+    }
+
     /// A run that checks nothing must not pass. A shard whose share happens to be empty may.
     pub fn require_some(self, project: &Project, filters: &[String]) -> Result<Self> {
         match filters {
@@ -75,8 +86,8 @@ impl Plan {
         self.cases().filter(|case| case.snapshot.is_some()).map(|case| &case.id).collect()
     }
 
-    /// Filters and waivers that name nothing. A waiver's scenario is known to be missing only if `is_whole`.
-    pub fn warnings(&self, catalog: &Catalog, is_whole: bool) -> Vec<Diagnostic> {
+    /// Filters and waivers that name nothing. Only a whole plan shows that a scenario is missing.
+    pub fn warnings(&self, catalog: &Catalog) -> Vec<Diagnostic> {
         let readable = self.scenarios.iter().map(|scenario| scenario.name.clone());
         let scenarios: Vec<_> =
             readable.chain(self.unreadable.iter().map(|(name, _)| name.clone())).collect();
@@ -87,7 +98,7 @@ impl Plan {
         for material in &catalog.materials {
             let names = material.waivers.iter().flat_map(|waiver| {
                 [
-                    ("scenario", is_whole.then_some(&waiver.scenario), &scenarios[..]),
+                    ("scenario", (!self.is_partial).then_some(&waiver.scenario), &scenarios[..]),
                     ("metric", waiver.metric.as_ref(), &metrics[..]),
                 ]
             });

@@ -13,7 +13,6 @@ use glam::{EulerRot, Mat2, Quat, Vec2, Vec3};
 pub use raster::{Coverage, raster_shader};
 
 use super::device::{Gpu, Weigh};
-use super::maps::file_stamp;
 use super::uniforms::Vertex;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Wrap;
@@ -38,7 +37,7 @@ pub struct MeshSpec {
 impl MeshSpec {
     pub fn key(&self) -> String {
         let files = self.file.iter().flat_map(|file| with_sidecar(file));
-        let stamps: Vec<_> = files.map(|file| file_stamp(&file)).collect();
+        let stamps: Vec<_> = files.map(|file| crate::stamp::Stamp::of(&file).ok()).collect();
         format!("{self:?} {stamps:?}")
     }
 

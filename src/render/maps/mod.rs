@@ -10,7 +10,7 @@ use std::sync::Arc;
 use offered::Offered;
 pub use pyramid::pyramid_shaders;
 use recipe::Step;
-pub use recipe::{Misreading, Recipe, file_stamp};
+pub use recipe::{Misreading, Recipe};
 
 use super::device::{Cache, Gpu, Weigh};
 use crate::diagnostic::{Diagnostic, Result};

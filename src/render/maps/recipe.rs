@@ -1,12 +1,13 @@
 //! How a texture is made, and a key that changes whenever its texels could.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::super::Inputs;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Wrap;
 use crate::project::{Channel, Material, Role, Settings, Source};
+use crate::stamp::Stamp;
 use crate::store::{FileRecord, MaterialRecord};
 use crate::text::nearest;
 use crate::texture::HeightFormat;
@@ -44,7 +45,7 @@ impl Recipe {
     }
 
     pub fn baked(path: PathBuf, file: &FileRecord) -> Self {
-        let version = format!("{} {}", file.hash, file_stamp(&path));
+        let version = format!("{} {:?}", file.hash, Stamp::of(&path).ok());
         Self { lineage: format!("{path:?}"), version, step: Step::Baked(path, file.key.clone()) }
     }
 
@@ -63,7 +64,7 @@ impl Recipe {
             lineage: format!("{role:?} of {:?}", material.name),
             version: format!(
                 "{:?}",
-                (path, hash, file_stamp(path), max_size, normal_convention, normal_swap)
+                (path, hash, Stamp::of(path).ok(), max_size, normal_convention, normal_swap)
             ),
         })
     }
@@ -82,7 +83,7 @@ impl Recipe {
         material.settings.channel = Some(channel);
         Ok(Self {
             lineage: format!("{channel:?} of {:?}", source.path),
-            version: file_stamp(&source.path),
+            version: format!("{:?}", Stamp::of(&source.path).ok()),
             step: Step::Height(material.into()),
         })
     }
@@ -106,11 +107,6 @@ impl Recipe {
             step: step(self.into()),
         }
     }
-}
-
-/// A file's length and time of change; empty if it cannot be read.
-pub fn file_stamp(path: &Path) -> String {
-    path.metadata().map(|data| format!("{} {:?}", data.len(), data.modified().ok())).unwrap_or_default()
 }
 
 fn lender(inputs: &Inputs<'_>, name: &str, role: Role) -> Result<Material> {

@@ -81,8 +81,9 @@ impl Lab {
     fn with_inputs<T>(&self, use_them: impl FnOnce(&Inputs<'_>) -> T) -> T {
         let project = Project::open(self.0.path(), &Default::default()).unwrap();
         let catalog = project.catalog().unwrap();
-        let summary =
-            bake::run(&project, &catalog, &Default::default(), &Cancel::default(), &|_| {}).unwrap();
+        let summary = bake::Baker::new(&project)
+            .run(&project, &catalog, &Default::default(), &Cancel::default(), &|_| {})
+            .unwrap();
         assert!(summary.passed());
         use_them(&Inputs { project: &project, catalog: &catalog, manifest: &summary.manifest })
     }

@@ -7,11 +7,11 @@ use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::Widget;
 
 use super::App;
-use crate::pipeline::live::Topic;
+use crate::pipeline::Topic;
 use crate::tui::details;
 use crate::tui::list::{Item, List};
-use crate::tui::stage::{Exhibit, Sight};
 use crate::tui::style::{ACCENT, Mark, Page, elide};
+use crate::tui::viewer::{Content, Pane};
 use crate::tui::views::View;
 
 impl App {
@@ -25,11 +25,12 @@ impl App {
         self.draw_header(header, buffer);
         Text::from(banner).render(problems, buffer);
 
-        let has_lists = !self.stage.is_enlarged && self.tuning.is_none();
+        let has_lists = !self.viewer.is_enlarged && self.tuning.is_none();
         let width = if has_lists { (body.width / 4).clamp(28, 52).min(body.width / 2) } else { 0 };
-        let [lists, stage] = Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]).areas(body);
+        let [lists, viewer] =
+            Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]).areas(body);
         self.draw_lists(lists, buffer);
-        self.draw_stage(stage, buffer);
+        self.draw_viewer(viewer, buffer);
     }
 
     fn draw_header(&self, area: Rect, buffer: &mut Buffer) {
@@ -103,17 +104,17 @@ impl App {
         self.board.cases.draw("Cases", self.is_on_cases, cases, buffer);
     }
 
-    fn draw_stage(&mut self, area: Rect, buffer: &mut Buffer) {
+    fn draw_viewer(&mut self, area: Rect, buffer: &mut Buffer) {
         let ((views, tab), selected) = (self.views(), self.selected().cloned());
-        let (sight, caption) = match views.get(tab) {
-            Some(view) => self.target().sight(view, &self.choices, &self.board),
-            None => (Sight::Nothing(String::new()), String::new()),
+        let (content, caption) = match views.get(tab) {
+            Some(view) => self.target().content(view, &self.choices, &self.board),
+            None => (Content::Nothing(String::new()), String::new()),
         };
         let title = match &self.tuning {
             Some(tuning) => format!("Tuning {} (Esc leaves)", tuning.scene.material),
             None => selected.as_ref().map_or_else(|| "Nothing selected".into(), Item::label),
         };
-        let exhibit = Exhibit { title, tabs: views.iter().map(View::name).collect(), tab, sight, caption };
+        let pane = Pane { title, tabs: views.iter().map(View::name).collect(), tab, content, caption };
         let board = &self.board;
         let details = |page: &mut Page| match (&self.tuning, &selected) {
             (Some(tuning), _) => details::tuning(page, board, tuning),
@@ -123,6 +124,6 @@ impl App {
             (_, Some(Item::Unused(image))) => details::unused(page, image),
             (_, None) => details::nothing(page, board, &self.filter, self.is_on_cases),
         };
-        self.stage.draw(exhibit, details, area, buffer);
+        self.viewer.draw(pane, details, area, buffer);
     }
 }

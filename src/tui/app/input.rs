@@ -14,8 +14,8 @@ use crate::snapshot::Fingerprint;
 use crate::tui::action::{Action, step};
 use crate::tui::footer::Intent;
 use crate::tui::list::{Filter, Item};
-use crate::tui::stage::wheel;
 use crate::tui::tuning::Tuning;
+use crate::tui::viewer::wheel;
 use crate::tui::views::View;
 
 impl App {
@@ -36,7 +36,7 @@ impl App {
         };
         match action {
             Some(Action::Quit) => return ControlFlow::Break(()),
-            Some(action) if !self.stage.act(action) => self.act(action),
+            Some(action) if !self.viewer.act(action) => self.act(action),
             _ => {}
         }
         ControlFlow::Continue(())
@@ -63,7 +63,7 @@ impl App {
         let over = [&self.board.materials, &self.board.cases].iter().position(|list| list.holds(point));
         let Some(list) = over.filter(|_| self.tuning.is_none() && (is_click || wheel(event).is_some()))
         else {
-            return self.stage.mouse(event, self.tuning.is_some());
+            return self.viewer.mouse(event, self.tuning.is_some());
         };
         self.is_on_cases = list == 1;
         if is_click {
@@ -133,7 +133,7 @@ impl App {
     }
 
     fn act_on_selection(&mut self, action: Action) {
-        let survey = &self.board.survey;
+        let loaded = &self.board.loaded;
         match (action, self.selected().cloned()) {
             (Action::Accept, Some(item @ Item::Case(_))) => {
                 (self.send)(Request::Decide(Decision::Accept(Vec::from_iter(self.proposal(&item)))));
@@ -148,23 +148,23 @@ impl App {
             (Action::OpenSettings, Some(item)) => {
                 let file = match &item {
                     Item::Case(id) => {
-                        survey.scenarios.0.get(&id.scenario).and_then(|scenario| match scenario {
+                        loaded.scenarios.0.get(&id.scenario).and_then(|scenario| match scenario {
                             Ok(scenario) => scenario.files.first().cloned(),
                             Err(error) => error.file.clone(),
                         })
                     }
                     Item::Material(name) => {
-                        let blamed = || self.board.bakes.get(name)?.diagnostic.as_ref()?.file.clone();
-                        survey
+                        let blamed = || self.board.bakes.get(name)?.error.as_ref()?.file.clone();
+                        loaded
                             .catalog
                             .get(name)
                             .map(|material| material.settings_file.clone())
                             .or_else(blamed)
                     }
-                    Item::Atlas(_) => Some(survey.project_file()),
-                    Item::Unused(image) => Some(survey.project.assets.join(image)),
+                    Item::Atlas(_) => Some(loaded.project_file()),
+                    Item::Unused(image) => Some(loaded.project.assets.join(image)),
                 };
-                file.into_iter().for_each(|file| self.stage.painter.open_file(file));
+                file.into_iter().for_each(|file| self.viewer.painter.open_file(file));
             }
             _ => {}
         }

@@ -11,12 +11,13 @@ use super::action::{Action, Context};
 use super::board::Board;
 use super::footer::Footer;
 use super::list::{Filter, Item, List};
-use super::stage::Stage;
 use super::tuning::Tuning;
+use super::viewer::Viewer;
 use super::views::{Choices, Target, View};
 use super::{Message, Screen};
 use crate::diagnostic::Result;
-use crate::pipeline::live::{Event, Focus, Live, Request, Survey};
+use crate::pipeline::Event;
+use crate::pipeline::live::{Focus, Live, ProjectState, Request};
 use crate::scenario::CaseId;
 use crate::scenario::scene::View as DebugView;
 use crate::snapshot::Fingerprint;
@@ -25,7 +26,7 @@ pub struct App {
     pub(super) board: Board,
     /// The project folder's name.
     pub(super) title: String,
-    stage: Stage,
+    viewer: Viewer,
     footer: Footer,
     send: Box<dyn Fn(Request)>,
     is_on_cases: bool,
@@ -44,14 +45,14 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(survey: Survey, stage: Stage, send: Box<dyn Fn(Request)>) -> Self {
-        let root = dunce::canonicalize(&survey.project.root).unwrap_or_default();
-        let board = Board::new(survey);
+    pub fn new(loaded: ProjectState, viewer: Viewer, send: Box<dyn Fn(Request)>) -> Self {
+        let root = dunce::canonicalize(&loaded.project.root).unwrap_or_default();
+        let board = Board::new(loaded);
         Self {
             is_on_cases: !board.cases.rows().is_empty(),
             board,
             title: root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            stage,
+            viewer,
             footer: Footer::default(),
             send,
             filter: Filter::default(),
@@ -85,7 +86,7 @@ impl App {
         match (&self.tuning, self.selected()) {
             (Some(tuning), _) => Target::Tuned(&tuning.scene),
             (_, Some(Item::Case(id))) => {
-                self.board.survey.scenarios.case(id).map_or(Target::Nothing, Target::Case)
+                self.board.loaded.scenarios.case(id).map_or(Target::Nothing, Target::Case)
             }
             (_, Some(Item::Material(name))) => Target::Material(name),
             (_, Some(Item::Atlas(name))) => Target::Atlas(name),
@@ -107,7 +108,7 @@ impl App {
     /// Brings the lists' order and the pipeline's focus up to date.
     fn refresh(&mut self) {
         if let Some(scenario) = &self.awaited
-            && let Some(case) = self.board.survey.scenarios.cases().find(|case| case.id.scenario == *scenario)
+            && let Some(case) = self.board.loaded.scenarios.cases().find(|case| case.id.scenario == *scenario)
         {
             self.board.cases.select(Item::Case(case.id.clone()));
             (self.awaited, self.is_on_cases, self.filter) = (None, true, Filter::default());
@@ -126,7 +127,7 @@ impl App {
         }
         if focus != self.focus {
             if (&focus.material, &focus.case) != (&self.focus.material, &self.focus.case) {
-                self.stage.scroll = 0;
+                self.viewer.scroll = 0;
             }
             self.focus = focus.clone();
             (self.send)(Request::Focus(Box::new(focus)));
@@ -138,7 +139,7 @@ impl Screen for App {
     fn update(&mut self, message: Message) -> ControlFlow<Result<()>> {
         match message {
             Message::Input(input) => return self.input(&input).map_break(Ok),
-            Message::Painted(order, painted) => self.stage.receive(*order, painted),
+            Message::Painted(order, painted) => self.viewer.receive(*order, painted),
             Message::Note(note) | Message::Live(Event::Reply(note)) => self.footer.note(note),
             Message::Live(Event::Warning(warning)) => self.footer.note(Err(warning)),
             Message::Live(Event::RemovedExport(file)) => self.footer.note(Ok(format!("Removed {file}"))),
@@ -151,7 +152,7 @@ impl Screen for App {
             Message::Live(event) => {
                 // Some drivers write to the terminal as they start.
                 if matches!(event, Event::Adapter(_) | Event::Problems(..)) {
-                    self.stage.act(Action::Redraw);
+                    self.viewer.act(Action::Redraw);
                 }
                 self.board.apply(event);
             }
@@ -165,7 +166,7 @@ impl Screen for App {
         self.draw_all(buffer);
     }
 
-    fn stage(&mut self) -> &mut Stage {
-        &mut self.stage
+    fn viewer(&mut self) -> &mut Viewer {
+        &mut self.viewer
     }
 }

@@ -40,11 +40,11 @@ pub fn case(page: &mut Page, board: &Board, id: &CaseId) {
             metrics(page, &others);
         }
     }
-    if let Some(Ok(scenario)) = board.survey.scenarios.0.get(&id.scenario) {
+    if let Some(Ok(scenario)) = board.loaded.scenarios.0.get(&id.scenario) {
         page.gap();
         page.aside(&scenario.description);
     }
-    if let Some(case) = board.survey.scenarios.case(id) {
+    if let Some(case) = board.loaded.scenarios.case(id) {
         page.gap();
         page.fact("material", &case.scene.material);
         settings(page, board, &case.scene);

@@ -5,7 +5,7 @@ use ratatui::style::{Style, Stylize};
 use ratatui::text::Line;
 
 use crate::lint::{Finding, Severity, Stats};
-use crate::pipeline::live::Topic;
+use crate::pipeline::Topic;
 use crate::plane::Wrap;
 use crate::project::MATERIAL_SUFFIX;
 use crate::report::{count, figure};
@@ -22,7 +22,7 @@ pub fn material(page: &mut Page, board: &Board, name: &str) {
     };
     match (&outcome.error, report) {
         (Some(error), _) => {
-            page.marked(Mark::Error, error);
+            page.marked(Mark::Error, &error.to_string());
             record.iter().for_each(|_| page.aside("Its last good bake stays, and is shown here."));
         }
         (None, None) => page.marked(Mark::Waiting, "Lint is still to look at it."),

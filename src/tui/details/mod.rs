@@ -12,7 +12,7 @@ use super::style::Page;
 
 /// For a list with no row to select.
 pub fn nothing(page: &mut Page, board: &Board, filter: &Filter, is_cases: bool) {
-    let project = &board.survey.project;
+    let project = &board.loaded.project;
     let name =
         |folder: &std::path::Path| folder.strip_prefix(&project.root).unwrap_or(folder).display().to_string();
     page.aside(&match (is_cases, if is_cases { &board.cases } else { &board.materials }.rows().is_empty()) {

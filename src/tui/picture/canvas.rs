@@ -10,7 +10,7 @@ use ratatui_image::picker::{Picker, ProtocolType};
 use ratatui_image::protocol::{StatefulProtocol, StatefulProtocolType};
 use ratatui_image::{FontSize, Resize, ResizeEncodeRender};
 
-use super::lens::{Lens, Reduce};
+use super::viewport::{Reduce, Viewport};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Picture;
 
@@ -80,10 +80,16 @@ impl Canvas {
         Self::Pixels(picker.new_resize_protocol(RgbaImage::new(1, 1).into()).protocol_type_owned(), font)
     }
 
-    pub fn paint(&self, picture: &Picture, lens: Lens, reduce: Reduce, room: Size) -> Result<Painted> {
+    pub fn paint(
+        &self,
+        picture: &Picture,
+        viewport: Viewport,
+        reduce: Reduce,
+        room: Size,
+    ) -> Result<Painted> {
         let cell = if let Self::Pixels(_, font) = self { [font.width, font.height] } else { [1, 2] }
             .map(usize::from);
-        let view = lens.view(
+        let view = viewport.view(
             picture,
             [usize::from(room.width) * cell[0], usize::from(room.height) * cell[1]],
             reduce,
@@ -186,7 +192,7 @@ mod tests {
             Picture::from_fn(1, 2, |_, y| if y == 0 { [255, 0, 0, 255] } else { [128, 128, 128, 255] });
         let mut buffer = Buffer::empty(Rect::new(0, 0, 1, 1));
         canvas
-            .paint(&flag, Lens::default(), Reduce::Mean, Size::new(1, 1))
+            .paint(&flag, Viewport::default(), Reduce::Mean, Size::new(1, 1))
             .unwrap()
             .draw(buffer.area, &mut buffer);
         buffer

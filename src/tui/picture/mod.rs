@@ -1,17 +1,17 @@
 //! Pictures. They are read, scaled and encoded on a thread of their own, so that keys never wait for one.
 
 mod canvas;
-mod lens;
 mod subject;
+mod viewport;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 
 pub use canvas::{Canvas, Graphics, Painted, offered_protocol};
-pub use lens::Lens;
 use ratatui::layout::Size;
 pub use subject::{Render, Subject};
+pub use viewport::Viewport;
 
 use super::Message;
 use crate::diagnostic::{Diagnostic, Result};
@@ -19,39 +19,39 @@ use crate::plane::Picture;
 use crate::snapshot::{Effort, write_png};
 
 #[derive(Clone, PartialEq)]
-pub struct Order {
+pub struct PaintRequest {
     pub subject: Subject,
-    pub lens: Lens,
+    pub viewport: Viewport,
     pub room: Size,
 }
 
 pub struct Painter {
-    orders: Sender<Order>,
+    orders: Sender<PaintRequest>,
     replies: Sender<Message>,
 }
 
 impl Painter {
     /// Of several orders that wait, only the last is painted.
     pub fn start(canvas: Canvas, replies: Sender<Message>) -> Self {
-        let (orders, inbox) = mpsc::channel::<Order>();
+        let (orders, inbox) = mpsc::channel::<PaintRequest>();
         let painter = Self { orders, replies: replies.clone() };
         std::thread::spawn(move || {
             let mut loaded: Option<(Subject, Result<Arc<Picture>>)> = None;
             while let Ok(first) = inbox.recv() {
                 let order = inbox.try_iter().last().unwrap_or(first);
-                let Order { subject, lens, room } = &order;
+                let PaintRequest { subject, viewport, room } = &order;
                 loaded.take_if(|(known, _)| known != subject);
                 let (_, picture) = loaded.get_or_insert_with(|| (subject.clone(), subject.load()));
                 let painted = picture
                     .clone()
-                    .and_then(|picture| canvas.paint(&picture, *lens, subject.reduce(), *room));
+                    .and_then(|picture| canvas.paint(&picture, *viewport, subject.reduce(), *room));
                 let _ = replies.send(Message::Painted(Box::new(order), painted));
             }
         });
         painter
     }
 
-    pub fn paint(&self, order: Order) {
+    pub fn paint(&self, order: PaintRequest) {
         let _ = self.orders.send(order);
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::lens::Reduce;
+use super::viewport::Reduce;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Picture;
 use crate::project::{Material, Role};

@@ -10,16 +10,17 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use serde_json::json;
 
-use crate::pipeline::live::{Event, Preview, Request, Survey};
-use crate::pipeline::{Cancel, bake};
+use crate::pipeline::live::{ProjectState, Request};
+use crate::pipeline::{Cancel, Session, bake};
+use crate::pipeline::{Event, Preview};
 use crate::plane::Picture;
-use crate::project::{Overrides, Project};
+use crate::project::Overrides;
 use crate::report::{CaseResult, Check};
 use crate::scenario::{Case, Metric, Metrics};
 use crate::snapshot::{Fingerprint, Outcome, Snapshot, Store};
 use crate::tui::app::App;
 use crate::tui::picture::{Canvas, Painter};
-use crate::tui::stage::Stage;
+use crate::tui::viewer::Viewer;
 use crate::tui::{Message, Screen};
 
 const SCENARIO: &str = r#"
@@ -34,7 +35,7 @@ max = 0.05
 
 pub struct Fixture {
     pub app: App,
-    pub survey: Survey,
+    pub loaded: ProjectState,
     messages: Receiver<Message>,
     requests: Receiver<Request>,
     /// What the app asked for, changes of focus aside.
@@ -49,16 +50,16 @@ pub fn disc(shift: usize) -> Picture {
     })
 }
 
-pub fn stage() -> (Stage, Receiver<Message>) {
+pub fn viewer() -> (Viewer, Receiver<Message>) {
     let (sender, messages) = mpsc::channel();
-    (Stage::new(Painter::start(Canvas::Ascii, sender)), messages)
+    (Viewer::new(Painter::start(Canvas::Ascii, sender)), messages)
 }
 
 /// The screen as text, once its picture has arrived.
 pub fn frame(screen: &mut impl Screen, messages: &Receiver<Message>, [width, height]: [u16; 2]) -> String {
     let area = Rect::new(0, 0, width, height);
     screen.draw(&mut Buffer::empty(area));
-    while screen.stage().is_waiting() {
+    while screen.viewer().is_waiting() {
         let _ = screen.update(messages.recv().unwrap());
     }
     let mut buffer = Buffer::empty(area);
@@ -91,12 +92,13 @@ impl Fixture {
         fs::write(at("scenarios/grazing.toml"), SCENARIO).unwrap();
         fs::write(at("relievo.toml"), "[[atlas]]\nname = \"walls\"\nmaterials = [\"*\"]\nlevels = 2\n")
             .unwrap();
-        let survey = Survey::read(Project::open(folder.path(), &Overrides::default()).unwrap()).unwrap();
+        let loaded = ProjectState::of(&Session::open(folder.path(), Overrides::default(), drop).unwrap());
 
-        let ((stage, messages), (sender, requests)) = (stage(), mpsc::channel());
-        let mut app = App::new(survey.clone(), stage, Box::new(move |request| sender.send(request).unwrap()));
+        let ((viewer, messages), (sender, requests)) = (viewer(), mpsc::channel());
+        let mut app =
+            App::new(loaded.clone(), viewer, Box::new(move |request| sender.send(request).unwrap()));
         app.title = "demo".into();
-        let mut fixture = Self { app, survey, messages, requests, asked: Vec::new(), _folder: folder };
+        let mut fixture = Self { app, loaded, messages, requests, asked: Vec::new(), _folder: folder };
         fixture.bake_and_lint();
         fixture.tell(Event::Adapter("Test GPU".into()));
         for (case, miss_rate, shift) in [(0, 0.004, Some(0)), (1, 0.03, None), (2, 0.18, Some(8))] {
@@ -107,9 +109,10 @@ impl Fixture {
     }
 
     fn bake_and_lint(&mut self) {
-        let Survey { project, catalog, .. } = self.survey.clone();
-        let summary =
-            bake::run(&project, &catalog, &bake::Options::default(), &Cancel::default(), &|_| ()).unwrap();
+        let ProjectState { project, catalog, .. } = self.loaded.clone();
+        let summary = bake::Baker::new(&project)
+            .run(&project, &catalog, &bake::Options::default(), &Cancel::default(), &|_| ())
+            .unwrap();
         self.tell(Event::Manifest(summary.manifest));
         for outcome in summary.materials {
             let mut report = crate::pipeline::lint::material(catalog.get(&outcome.name).unwrap());
@@ -125,7 +128,7 @@ impl Fixture {
     }
 
     pub fn case(&self, index: usize) -> Case {
-        self.survey.scenarios.cases().nth(index).unwrap().clone()
+        self.loaded.scenarios.cases().nth(index).unwrap().clone()
     }
 
     /// Every render is `disc(0)`; the snapshot, if there is one, is the disc moved by `shift`.
@@ -133,7 +136,7 @@ impl Fixture {
         let case = self.case(index);
         let accepted = shift.map(|shift| Snapshot { picture: disc(shift), provenance: None });
         if let Some(accepted) = &accepted {
-            Store::new(&self.survey.project).replace(&case.id, accepted).unwrap();
+            Store::new(&self.loaded.project).replace(&case.id, accepted).unwrap();
         }
         let expectation = case.expectations[0];
         let check =

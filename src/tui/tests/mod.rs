@@ -8,7 +8,9 @@ use insta::assert_snapshot;
 
 use super::review::Review;
 use crate::diagnostic::Diagnostic;
-use crate::pipeline::live::{Decision, Event, Request, Topic};
+use crate::pipeline::bake::MaterialBake;
+use crate::pipeline::live::{Decision, Request};
+use crate::pipeline::{Event, Topic};
 use crate::scenario::CaseId;
 use crate::snapshot::{Fingerprint, Provenance, Store};
 
@@ -40,8 +42,9 @@ fn a_material() {
 #[test]
 fn the_top_line_counts_broken_materials_apart_from_warnings() {
     let mut fixture = Fixture::new();
-    let failed = serde_json::json!({ "name": "brick", "status": "failed", "error": "cut off" });
-    fixture.tell(Event::Material { outcome: serde_json::from_value(failed).unwrap(), is_news: true });
+    let outcome =
+        MaterialBake { name: "brick".into(), error: Some(Diagnostic::new("cut off")), ..Default::default() };
+    fixture.tell(Event::Material { outcome, is_news: true });
     let frame = fixture.frame(LARGE);
     assert!(frame.contains(" ! 1 △ 1 materials "), "{frame}");
 }
@@ -80,12 +83,12 @@ fn a_problem_shows_until_it_is_mended() {
 #[test]
 fn review() {
     let fixture = Fixture::new();
-    let store = Store::new(&fixture.survey.project);
-    let scenario = fixture.survey.scenarios.0["grazing"].as_ref().unwrap();
+    let store = Store::new(&fixture.loaded.project);
+    let scenario = fixture.loaded.scenarios.0["grazing"].as_ref().unwrap();
     let pending = [&scenario.cases[2], &scenario.cases[1]];
     pending.iter().for_each(|case| store.propose(&case.id, &disc(0), &Provenance::default()).unwrap());
-    let (stage, messages) = fixture::stage();
-    let mut review = Review::new(&store, pending.map(|case| (scenario, case)).into(), stage);
+    let (viewer, messages) = fixture::viewer();
+    let mut review = Review::new(&store, pending.map(|case| (scenario, case)).into(), viewer);
     assert_snapshot!("review", fixture::frame(&mut review, &messages, SMALL));
 }
 

@@ -4,7 +4,6 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::process::Stdio;
-use std::time::Instant;
 
 use super::{bake, levels, library, manifest, rough, tree};
 use crate::sandbox::Sandbox;
@@ -48,26 +47,41 @@ impl Edited {
         }
         bake(&self.sandbox, &[]).exits(0);
         assert_eq!(tree(&self.sandbox, "baked"), self.undisturbed);
+        assert!(!self.sandbox.path("baked/.relievo/kept").exists(), "an output was taken for the user's");
     }
 }
 
 #[test]
-fn a_bake_can_be_killed_at_any_moment() {
-    const MOMENTS: u32 = 24;
+fn a_bake_can_be_killed_in_each_of_its_phases() {
     let edited = Edited::new();
-    let start = || edited.sandbox.command(&["bake"]).stdout(Stdio::null()).spawn().unwrap();
-    let began = Instant::now();
-    assert!(start().wait().unwrap().success());
-    let (whole, mut killed) = (began.elapsed(), 0);
-    for moment in 0..MOMENTS {
-        edited.rewind();
-        let mut child = start();
-        std::thread::sleep(whole * moment / MOMENTS);
-        child.kill().unwrap();
-        killed += u32::from(!child.wait().unwrap().success());
-        edited.assert_recovers();
+    let exists = |path: &str| edited.sandbox.path("baked").join(path).exists();
+    let staged = || {
+        let entries = walkdir::WalkDir::new(edited.sandbox.path("baked/.relievo")).min_depth(2);
+        entries.into_iter().flatten().filter(|entry| entry.file_name() != "lock").count()
+    };
+    let phases: [(&str, &dyn Fn() -> bool); 4] = [
+        ("after a removal", &|| !exists("m4/height.ktx2") && !exists("m5")),
+        ("with one output staged", &|| staged() >= 1 && !exists("m5")),
+        ("with many staged", &|| staged() >= 4 && !exists("m5")),
+        ("before the atlas is packed", &|| exists("m5/height.ktx2") && !is_packed(&edited.sandbox)),
+    ];
+    for (phase, is_in_phase) in phases {
+        // The bake may outrun the test, so a kill counts only if the folder shows that it landed in the phase.
+        let kill = |_| {
+            edited.rewind();
+            let mut child = edited.sandbox.command(&["bake"]).stdout(Stdio::null()).spawn().unwrap();
+            while !is_in_phase() && child.try_wait().unwrap().is_none() {}
+            child.kill().unwrap();
+            let has_landed = !child.wait().unwrap().success() && is_in_phase();
+            edited.assert_recovers();
+            has_landed
+        };
+        assert!((0..50).any(kill), "no kill landed {phase}");
     }
-    assert!(killed > 0);
+}
+
+fn is_packed(sandbox: &Sandbox) -> bool {
+    manifest(sandbox)["atlases"]["all"]["entries"].get("m5").is_some()
 }
 
 /// The narrowest moment of all: outputs are renamed, and the manifest is not.

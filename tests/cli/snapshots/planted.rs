@@ -74,9 +74,14 @@ fn every_planted_fault_fails_and_names_its_input() {
         let changed = case["snapshot"]["changed"].as_array().unwrap();
         assert!(matches!(&changed[..], [only] if only.as_str().unwrap().starts_with(input)), "{case}");
     }
-    let bounds = &cases["dent/default"]["snapshot"]["bounds"];
+    let bounds = cases["dent/default"]["snapshot"]["bounds"].clone();
+    let [left, top, width, height]: [u32; 4] = serde_json::from_value(bounds).unwrap();
+    // Six texels from the middle of the picture, and at 45° a depth of 0.05 shifts them by 26 at most.
+    let is_near = |start: u32, length: u32| {
+        start >= 64 - 26 && start + length <= 64 + 6 + 26 && (1..=12).contains(&length)
+    };
     assert!(
-        bounds[2].as_u64() <= Some(12) && bounds[3].as_u64() <= Some(12),
-        "the dent is located: {bounds}"
+        is_near(left, width) && is_near(top, height),
+        "the dent is at {left}, {top}, and {width}×{height}"
     );
 }

@@ -5,14 +5,14 @@ use crate::plane::Picture;
 const LARGEST_ZOOM: f64 = 64.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lens {
+pub struct Viewport {
     /// 1 shows the whole picture.
     pub zoom: f64,
     /// In 0..1 across the picture.
     centre: [f64; 2],
 }
 
-impl Default for Lens {
+impl Default for Viewport {
     fn default() -> Self {
         Self { zoom: 1.0, centre: [0.5; 2] }
     }
@@ -26,7 +26,7 @@ pub enum Reduce {
     Reddest,
 }
 
-impl Lens {
+impl Viewport {
     /// Doubles or halves the zoom. The point at `anchor`, in 0..1 across the view, stays where it is.
     pub fn zoom_about(&mut self, direction: i8, anchor: [f64; 2]) {
         let before = self.zoom;
@@ -41,7 +41,7 @@ impl Lens {
             [0, 1].map(|axis| (self.centre[axis] + by[axis] / self.zoom).clamp(margin, 1.0 - margin));
     }
 
-    /// What the lens shows, as large as fits in `room` pixels with its proportions kept. Magnified pixels
+    /// What the viewport shows, as large as fits in `room` pixels with its proportions kept. Magnified pixels
     /// stay sharp squares.
     pub fn view(&self, picture: &Picture, room: [usize; 2], reduce: Reduce) -> Picture {
         let source = [picture.width, picture.height];
@@ -85,28 +85,28 @@ mod tests {
 
     #[test]
     fn a_view_keeps_proportions_and_averages() {
-        let view = Lens::default().view(&coordinates(), [8, 100], Reduce::Mean);
+        let view = Viewport::default().view(&coordinates(), [8, 100], Reduce::Mean);
         assert_eq!((view.width, view.height), (8, 4));
         assert_eq!(view.get(7, 3), [145, 65, 0, 255]);
     }
 
     #[test]
     fn zooming_into_a_corner_shows_that_corner_and_cannot_pan_past_it() {
-        let mut lens = Lens::default();
-        lens.zoom_about(1, [1.0, 1.0]);
-        let view = lens.view(&coordinates(), [16, 8], Reduce::Mean);
+        let mut viewport = Viewport::default();
+        viewport.zoom_about(1, [1.0, 1.0]);
+        let view = viewport.view(&coordinates(), [16, 8], Reduce::Mean);
         assert_eq!(
             [view.get(0, 0), view.get(1, 1), view.get(15, 7)],
             [[80, 40, 0, 255], [80, 40, 0, 255], [150, 70, 0, 255]]
         );
-        lens.pan([3.0, 3.0]);
-        assert_eq!(lens.view(&coordinates(), [16, 8], Reduce::Mean), view);
+        viewport.pan([3.0, 3.0]);
+        assert_eq!(viewport.view(&coordinates(), [16, 8], Reduce::Mean), view);
     }
 
     #[test]
     fn one_differing_pixel_survives_any_reduction() {
         let marked =
             Picture::from_fn(256, 256, |x, y| if (x, y) == (9, 200) { [255, 0, 0, 255] } else { [40; 4] });
-        assert_eq!(Lens::default().view(&marked, [2, 2], Reduce::Reddest).get(0, 1), [255, 0, 0, 255]);
+        assert_eq!(Viewport::default().view(&marked, [2, 2], Reduce::Reddest).get(0, 1), [255, 0, 0, 255]);
     }
 }

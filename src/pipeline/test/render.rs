@@ -6,13 +6,13 @@ use std::sync::Mutex;
 
 use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
 
-use super::suite::failures;
-use super::{Event, Suite, require_baked};
+use super::{Plan, require_baked};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ownership::Ledger;
 use crate::parallel;
+use crate::pipeline::{Event, Session};
 use crate::plane::Plane;
-use crate::render::{Frame, Inputs, Wants};
+use crate::render::{Frame, Wants};
 use crate::scenario::{Case, Metric, Metrics};
 use crate::snapshot::{Effort, png_bytes};
 
@@ -23,13 +23,13 @@ pub struct Rendered {
     pub notes: Vec<String>,
 }
 
-impl Suite<'_> {
+impl Session {
     /// Writes `CASE.png` and `CASE.hits.exr` into `out`. Returns the adapter's name, and a result for each case.
-    pub fn render_to(&self, out: &Path) -> Result<(String, Vec<Result<Rendered>>)> {
-        let out = &Ledger::open(self.project, out, "render")?;
-        let (summary, Some(renderer)) = self.prepare()? else { return Ok(Default::default()) };
-        let inputs = Inputs { project: self.project, catalog: self.catalog, manifest: &summary.manifest };
-        let (cases, failed) = (Vec::from_iter(self.plan.cases()), failures(&summary));
+    pub fn render(&self, plan: &Plan, out: &Path) -> Result<(String, Vec<Result<Rendered>>)> {
+        let out = &Ledger::open(&self.project, out, "render")?;
+        let (summary, Some(renderer)) = self.prepare(plan)? else { return Ok(Default::default()) };
+        let inputs = self.inputs(&summary.manifest);
+        let (cases, failed) = (Vec::from_iter(plan.cases()), summary.failures());
         let results = Mutex::new(Vec::new());
         parallel::for_each(cases.len(), |index| {
             let wants = Wants { hits: true, swim: cases[index].asks_for(Metric::Swim), difference: None };
@@ -38,7 +38,7 @@ impl Suite<'_> {
                 .and_then(|frame| write(cases[index], frame, out));
             let mut results = results.lock().expect("pushing does not panic");
             results.push((index, result));
-            (self.on_event)(Event::Progress { stage: "rendering", done: results.len(), total: cases.len() });
+            self.emit(Event::Progress { stage: "rendering", done: results.len(), total: cases.len() });
         });
         out.save()?;
         let mut results = results.into_inner().expect("pushing does not panic");

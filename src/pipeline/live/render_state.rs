@@ -2,22 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
 use std::sync::Arc;
-use std::time::SystemTime;
 
-use super::Survey;
+use super::ProjectState;
+use crate::diagnostic::Diagnostic;
 use crate::pipeline::bake::Status;
 use crate::render::Inputs;
 use crate::scenario::Scene;
+use crate::stamp::Stamp;
 use crate::store::Manifest;
 
 #[derive(Clone)]
-pub struct World {
-    pub survey: Survey,
+pub struct RenderState {
+    pub loaded: ProjectState,
     pub manifest: Arc<Manifest>,
     /// The error of each material whose last bake failed.
-    pub failed: BTreeMap<String, String>,
+    pub failed: BTreeMap<String, Diagnostic>,
     /// Materials that may be stale. Nothing that reads one is rendered meanwhile.
     pub unbaked: BTreeSet<String>,
     /// Materials that were baked since the atlases were last packed. `None`: the atlases themselves changed.
@@ -36,19 +36,12 @@ pub struct Losses {
 /// Differs whenever something that a scene reads does. Work is stale once its generation is not the current one.
 pub type Generation = u64;
 
-pub type Stamp = Option<(u64, SystemTime)>;
-
-pub fn stamp(file: &Path) -> Stamp {
-    let metadata = file.metadata().ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
-}
-
-impl World {
+impl RenderState {
     /// Before anything is known to be baked.
-    pub fn new(survey: Survey) -> Self {
+    pub fn new(loaded: ProjectState) -> Self {
         Self {
-            unbaked: survey.material_names().cloned().collect(),
-            survey,
+            unbaked: loaded.catalog.names().map(String::from).collect(),
+            loaded,
             manifest: Arc::default(),
             failed: BTreeMap::new(),
             unpacked: None,
@@ -56,7 +49,7 @@ impl World {
         }
     }
 
-    pub fn note_bake(&mut self, material: &str, status: Status, error: Option<String>) {
+    pub fn note_bake(&mut self, material: &str, status: Status, error: Option<Diagnostic>) {
         self.unbaked.remove(material);
         self.unpacked.iter_mut().for_each(|unpacked| _ = unpacked.insert(material.into()));
         match error {
@@ -69,12 +62,12 @@ impl World {
     }
 
     pub fn inputs(&self) -> Inputs<'_> {
-        Inputs { project: &self.survey.project, catalog: &self.survey.catalog, manifest: &self.manifest }
+        Inputs { project: &self.loaded.project, catalog: &self.loaded.catalog, manifest: &self.manifest }
     }
 
     /// The outputs that `scene` reads and that somebody has deleted. A material that fails cannot restore its own.
     pub fn losses(&self, scene: &Scene) -> Option<Losses> {
-        let is_gone = |file: &String| !self.survey.project.baked.join(file).exists();
+        let is_gone = |file: &String| !self.loaded.project.baked.join(file).exists();
         let Manifest { materials, atlases, .. } = &*self.manifest;
         let is_lost = |name: &&str| {
             !self.failed.contains_key(*name)
@@ -97,8 +90,8 @@ impl World {
             }
             self.manifest.materials.get(asset).map(|record| &record.key).hash(&mut hasher);
             (self.failed.get(asset), self.writes.get(asset)).hash(&mut hasher);
-            self.survey.loose_files(asset).for_each(|file| stamp(&file).hash(&mut hasher));
-            for waiver in self.survey.catalog.get(asset).iter().flat_map(|material| &material.waivers) {
+            self.loaded.loose_files(asset).for_each(|file| Stamp::of(&file).ok().hash(&mut hasher));
+            for waiver in self.loaded.catalog.get(asset).iter().flat_map(|material| &material.waivers) {
                 (&waiver.scenario, &waiver.metric, &waiver.reason).hash(&mut hasher);
             }
         }

@@ -3,17 +3,18 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::event::{Decision, Event, Focus};
-use super::survey::Changes;
-use super::world::{Generation, Stamp, World, stamp};
+use super::project_state::Changes;
+use super::render_state::{Generation, RenderState};
+use super::{Decision, Event, Focus};
 use crate::scenario::{Case, CaseId, Scene};
 use crate::snapshot::Store;
+use crate::stamp::Stamp;
 use crate::texture::Texture;
 
 #[derive(Default)]
-pub struct Agenda {
-    pub world: Option<Arc<World>>,
-    /// The world has a height whose file is not in place yet. It can be rendered from `levels`, but no verdict
+pub struct Scheduler {
+    pub state: Option<Arc<RenderState>>,
+    /// The state has a height whose file is not in place yet. It can be rendered from `levels`, but no verdict
     /// is given until the file is there.
     pub is_ahead: bool,
     /// With the key of their file.
@@ -52,13 +53,13 @@ struct Slot {
     /// What the last verdict was made from, or the one in hand is being made from.
     taken: Option<Generation>,
     /// The accepted file's, at that time.
-    snapshot: Stamp,
+    snapshot: Option<Stamp>,
     /// The view was told that its verdict is out of date, and no new one is in hand.
     is_queued: bool,
 }
 
 pub struct Job {
-    pub world: Arc<World>,
+    pub state: Arc<RenderState>,
     pub generation: Generation,
     pub case: Option<Arc<Case>>,
     /// With a case as well, the two are the same scene and share one render.
@@ -71,11 +72,11 @@ impl Job {
     }
 }
 
-impl Agenda {
-    /// Takes a newer world, and works out which verdicts it outdates.
-    pub fn publish(&mut self, world: World) {
-        let scenarios = &world.survey.scenarios;
-        if self.world.as_ref().is_none_or(|old| !Arc::ptr_eq(&old.survey.scenarios, scenarios)) {
+impl Scheduler {
+    /// Takes a newer state, and works out which verdicts it outdates.
+    pub fn publish(&mut self, state: RenderState) {
+        let scenarios = &state.loaded.scenarios;
+        if self.state.as_ref().is_none_or(|old| !Arc::ptr_eq(&old.loaded.scenarios, scenarios)) {
             let mut old: HashMap<_, _> =
                 self.slots.drain(..).map(|slot| (slot.case.id.clone(), slot)).collect();
             let slot = |case: &Case| {
@@ -93,9 +94,9 @@ impl Agenda {
                 self.slots.iter().enumerate().map(|(place, slot)| (slot.case.id.clone(), place)).collect();
         }
         for slot in &mut self.slots {
-            slot.wanted = world.generation(&slot.case.scene);
+            slot.wanted = state.generation(&slot.case.scene);
         }
-        (self.world, self.is_ahead) = (Some(Arc::new(world)), false);
+        (self.state, self.is_ahead) = (Some(Arc::new(state)), false);
         self.requeue();
     }
 
@@ -103,7 +104,7 @@ impl Agenda {
     pub fn recheck_snapshots(&mut self, store: &Store, changes: &Changes) {
         for slot in &mut self.slots {
             let file = store.accepted_path(&slot.case.id);
-            if changes.cover(&file) && stamp(&file) != slot.snapshot {
+            if changes.cover(&file) && Stamp::of(&file).ok() != slot.snapshot {
                 slot.taken = None;
             }
         }
@@ -143,9 +144,9 @@ impl Agenda {
 
     /// The selected case first, then the picture on the screen, then the rest in order.
     pub fn next_job(&mut self) -> Option<Job> {
-        let world = self.world.clone()?;
+        let state = self.state.clone()?;
         let preview =
-            self.focus.preview.as_ref().and_then(|scene| Some((scene.clone(), world.generation(scene)?)));
+            self.focus.preview.as_ref().and_then(|scene| Some((scene.clone(), state.generation(scene)?)));
         let preview = preview.filter(|wanted| self.previewed.as_ref() != Some(wanted));
         let selected = self
             .focus
@@ -157,13 +158,14 @@ impl Agenda {
             Some(place) => {
                 let slot = &mut self.slots[place];
                 (slot.taken, slot.is_queued) = (slot.wanted, false);
-                slot.snapshot = stamp(&Store::new(&world.survey.project).accepted_path(&slot.case.id));
+                slot.snapshot =
+                    Stamp::of(&Store::new(&state.loaded.project).accepted_path(&slot.case.id)).ok();
                 let preview = preview.map(|(scene, _)| scene).filter(|scene| *scene == slot.case.scene);
-                Job { world, generation: slot.wanted?, case: Some(slot.case.clone()), preview }
+                Job { state, generation: slot.wanted?, case: Some(slot.case.clone()), preview }
             }
             None => {
                 let (scene, generation) = preview?;
-                Job { world, generation, case: None, preview: Some(scene) }
+                Job { state, generation, case: None, preview: Some(scene) }
             }
         };
         self.previewed = job.preview.clone().map(|scene| (scene, job.generation)).or(self.previewed.take());
@@ -181,7 +183,7 @@ impl Agenda {
                     && slot.wanted == Some(job.generation)
             }),
             None => {
-                job.preview.as_ref().and_then(|scene| self.world.as_ref()?.generation(scene))
+                job.preview.as_ref().and_then(|scene| self.state.as_ref()?.generation(scene))
                     == Some(job.generation)
             }
         };

@@ -5,14 +5,15 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::pipeline::Session;
 use crate::project::{Catalog, Material, PROJECT_FILE, Project, with_sidecar};
 use crate::scenario::{self, Case, CaseId, Scenario};
 use crate::store::Manifest;
 use crate::watch::Targets;
 
-/// Cheap to clone. A part that did not change is shared with the survey before.
+/// Cheap to clone. A part that did not change is shared with the project state before.
 #[derive(Clone)]
-pub struct Survey {
+pub struct ProjectState {
     pub project: Arc<Project>,
     pub catalog: Arc<Catalog>,
     pub scenarios: Arc<Scenarios>,
@@ -57,26 +58,22 @@ impl Changes {
     }
 }
 
-impl Survey {
-    pub fn read(project: Project) -> Result<Self> {
-        let catalog = project.catalog()?;
-        let scenarios = Scenarios::load(&project, &catalog);
-        Ok(Self { project: Arc::new(project), catalog: Arc::new(catalog), scenarios })
+impl ProjectState {
+    pub fn of(Session { project, catalog, .. }: &Session) -> Self {
+        Self {
+            project: project.clone(),
+            catalog: catalog.clone(),
+            scenarios: Scenarios::load(project, catalog),
+        }
     }
 
     pub fn project_file(&self) -> PathBuf {
         self.project.root.join(PROJECT_FILE)
     }
 
-    /// Sound materials, then broken ones.
-    pub fn material_names(&self) -> impl Iterator<Item = &String> {
-        let Catalog { materials, broken, .. } = &*self.catalog;
-        materials.iter().map(|material| &material.name).chain(broken.iter().map(|(name, _)| name))
-    }
-
     /// The mesh or image that a scene's `asset` names, unless it names a material.
     pub(super) fn loose_files(&self, asset: &str) -> impl Iterator<Item = PathBuf> + use<> {
-        let is_material = self.catalog.get(asset).is_some() || self.catalog.is_broken(asset);
+        let is_material = self.catalog.has(asset);
         (!is_material).then(|| with_sidecar(&self.project.asset(asset))).into_iter().flatten()
     }
 
@@ -132,17 +129,17 @@ impl Survey {
             || self.catalog.broken.iter().flat_map(|(_, error)| blamed(error)).any(|file| changes.cover(file))
     }
 
-    pub(super) fn needs_new_scenarios(&self, changes: &Changes, before: &Survey) -> bool {
+    pub(super) fn needs_new_scenarios(&self, changes: &Changes, before: &ProjectState) -> bool {
         changes.reach_into(&self.project.scenarios)
             || self.scenarios.files().any(|file| changes.cover(file))
-            || !self.material_names().eq(before.material_names())
+            || !self.catalog.names().eq(before.catalog.names())
     }
 
     /// The materials whose images were touched, or which are not as they were `before`.
     pub(super) fn affected<'a>(
         &'a self,
         changes: &'a Changes,
-        before: &'a Survey,
+        before: &'a ProjectState,
     ) -> impl Iterator<Item = &'a String> {
         let is_new_catalog = !Arc::ptr_eq(&self.catalog, &before.catalog);
         let sound = self.catalog.materials.iter().filter(move |&material| {

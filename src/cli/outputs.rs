@@ -3,12 +3,10 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use crate::atomic;
 use crate::cli::{Global, Verdict};
 use crate::diagnostic::Result;
-use crate::ownership::Standing;
 use crate::project::Project;
-use crate::report::{self, CaseResult, Folder, Report, Status};
+use crate::report::{self, CaseResult, Report, ReportFolder, Status};
 use crate::text::printable;
 
 #[derive(clap::Args)]
@@ -26,25 +24,11 @@ impl Outputs {
     pub fn deliver(
         &self,
         global: &Global,
+        project: &Project,
         filters: &[String],
-        make: impl FnOnce(Option<&Folder>) -> Result<Report>,
+        make: impl FnOnce(Option<&ReportFolder>) -> Result<Report>,
     ) -> Result<Verdict> {
-        let create = |folder| Folder::create(&Project::open(&global.root, &global.overrides())?, folder);
-        let folder = self.report.as_deref().map(create).transpose()?;
-        // No list is kept beside a lone file, so it is known by how it starts.
-        if let Some(path) = &self.junit
-            && std::fs::read(path)
-                .is_ok_and(|old| !String::from_utf8_lossy(&old).contains(r#"<testsuites name="relievo""#))
-        {
-            Standing::of(path, &[])?.check(path, global.consent.overwrite)?;
-        }
-        let report = make(folder.as_ref().map(|(folder, _)| folder))?;
-        if let Some((folder, _)) = &folder {
-            folder.write(&report)?;
-        }
-        if let Some(path) = &self.junit {
-            atomic::write(path, report::junit(&report).as_bytes())?;
-        }
+        let report = ReportFolder::deliver(project, self.report.as_deref(), self.junit.as_deref(), make)?;
         Ok(conclude(global, &report, self.report.as_deref(), filters))
     }
 }
@@ -53,7 +37,7 @@ impl Outputs {
 pub fn conclude(global: &Global, report: &Report, folder: Option<&Path>, filters: &[String]) -> Verdict {
     global.say(report::lines(report).join("\n"));
     if let Some(folder) = folder {
-        global.say(format!("report: {}", printable(&Folder::page(folder).to_string_lossy())));
+        global.say(format!("report: {}", printable(&ReportFolder::page(folder).to_string_lossy())));
     }
     if let Some(advice) = next_step(global, report, folder, filters) {
         global.say(format!("next: {}", printable(&advice)));

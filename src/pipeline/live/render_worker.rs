@@ -4,12 +4,11 @@ use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::agenda::{Adapter, Job};
-use super::conductor::Errand;
+use super::bake_worker::Command;
 use super::decisions::{accept, reject};
+use super::scheduler::{Adapter, Job};
 use super::{Decision, Event, Preview, Shared, Topic, lock};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::pipeline::Cancel;
 use crate::pipeline::test::Runner;
 use crate::render::{Renderer, Wants};
 use crate::report::CaseResult;
@@ -24,7 +23,7 @@ enum Task {
     Render(Box<Job>),
 }
 
-pub fn run(shared: &Shared, errands: &Sender<Errand>, mut open: impl FnMut() -> Result<Renderer>) {
+pub fn run(shared: &Shared, commands: &Sender<Command>, mut open: impl FnMut() -> Result<Renderer>) {
     let mut renderer = None;
     let (mut has_problem, mut was_lost) = (false, false);
     while let Some(task) = shared.wait_for(next_task) {
@@ -45,32 +44,32 @@ pub fn run(shared: &Shared, errands: &Sender<Errand>, mut open: impl FnMut() -> 
                 }
                 renderer = opened.ok();
                 renderer.iter().for_each(|renderer| shared.emit(Event::Adapter(renderer.adapter().into())));
-                shared.update(|agenda| {
-                    agenda.adapter = if has_problem { Adapter::Missing } else { Adapter::Open }
+                shared.update(|scheduler| {
+                    scheduler.adapter = if has_problem { Adapter::Missing } else { Adapter::Open }
                 });
             }
             (Task::Render(job), Some(device)) => {
-                let levels = lock(&shared.agenda).levels.take();
+                let levels = lock(&shared.scheduler).levels.take();
                 levels.into_iter().for_each(|(key, levels)| device.offer_baked(key, levels));
                 let events = render(device, &job);
-                shared.wait_for(|agenda| (!agenda.is_ahead).then_some(()));
+                shared.wait_for(|scheduler| (!scheduler.is_ahead).then_some(()));
                 let is_lost = device.is_lost();
                 // A scene that kills a new device too gets its error, and is not tried for ever.
                 let completed = !is_lost || std::mem::take(&mut was_lost);
                 was_lost = !completed;
-                let losses = job.scene().and_then(|scene| job.world.losses(scene));
-                shared.update(|agenda| {
+                let losses = job.scene().and_then(|scene| job.state.losses(scene));
+                shared.update(|scheduler| {
                     // The outputs are not watched: there would be as many watches again, all to hear ourselves.
                     if let Some(losses) = losses {
-                        agenda.is_baking |= errands.send(Errand::Restore(losses)).is_ok();
+                        scheduler.is_baking |= commands.send(Command::Restore(losses)).is_ok();
                     }
-                    if agenda.finish(&job, completed) {
-                        agenda.outbox.extend(events);
+                    if scheduler.finish(&job, completed) {
+                        scheduler.outbox.extend(events);
                     }
                     if is_lost {
                         let problem = Diagnostic::new("the GPU device was lost, and is being opened again");
-                        agenda.outbox.push(Event::Problems(Topic::Adapter, vec![problem]));
-                        agenda.adapter = Adapter::Wanted;
+                        scheduler.outbox.push(Event::Problems(Topic::Adapter, vec![problem]));
+                        scheduler.adapter = Adapter::Wanted;
                     }
                 });
                 if is_lost {
@@ -81,27 +80,27 @@ pub fn run(shared: &Shared, errands: &Sender<Errand>, mut open: impl FnMut() -> 
     }
 }
 
-fn next_task(agenda: &mut super::Agenda) -> Option<Task> {
-    if let Some(world) = agenda.world.as_ref().filter(|_| !agenda.decisions.is_empty()) {
-        return Some(Task::Decide(Store::new(&world.survey.project), agenda.decisions.remove(0)));
+fn next_task(scheduler: &mut super::Scheduler) -> Option<Task> {
+    if let Some(state) = scheduler.state.as_ref().filter(|_| !scheduler.decisions.is_empty()) {
+        return Some(Task::Decide(Store::new(&state.loaded.project), scheduler.decisions.remove(0)));
     }
-    match agenda.adapter {
-        _ if agenda.is_stopping => None,
+    match scheduler.adapter {
+        _ if scheduler.is_stopping => None,
         Adapter::Wanted => Some(Task::Open),
-        Adapter::Open => agenda.next_job().map(Box::new).map(Task::Render),
+        Adapter::Open => scheduler.next_job().map(Box::new).map(Task::Render),
         Adapter::Missing => None,
     }
 }
 
 fn render(renderer: &Renderer, job: &Job) -> Vec<Event> {
-    let inputs = job.world.inputs();
+    let inputs = job.state.inputs();
     let (verdict, frame) = match &job.case {
         Some(case) => {
             let store = Store::new(inputs.project);
-            let runner = Runner { inputs: &inputs, store: &store, failed: &job.world.failed, report: None };
+            let runner = Runner { inputs: &inputs, store: &store, failed: &job.state.failed, report: None };
             let outcome = Mutex::new((None, None));
             let keep = |_, result: CaseResult, frame| *lock(&outcome) = (Some(result), frame);
-            runner.run(renderer, &[case], &Cancel::default(), &keep);
+            runner.run(renderer, &[case], &keep);
             std::mem::take(&mut *lock(&outcome))
         }
         None => (None, None),

@@ -10,15 +10,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use tempfile::{TempDir, TempPath};
 
-use super::{FileRecord, Folder};
+use super::{BakedFolder, FileRecord};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::hash::hash_stream;
 
 const PREFIX: &str = "stage-";
 const LOCK: &str = "lock";
 
-pub struct Stage<'a> {
-    folder: &'a Folder,
+pub struct StagingArea<'a> {
+    folder: &'a BakedFolder,
     /// Made when first needed. The lock comes first, because Windows removes no open file.
     place: OnceLock<Result<(File, TempDir)>>,
     count: AtomicU64,
@@ -48,8 +48,8 @@ impl Filled {
     }
 }
 
-impl<'a> Stage<'a> {
-    pub fn new(folder: &'a Folder) -> Self {
+impl<'a> StagingArea<'a> {
+    pub fn new(folder: &'a BakedFolder) -> Self {
         Self { folder, place: OnceLock::new(), count: AtomicU64::new(0) }
     }
 

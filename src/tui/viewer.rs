@@ -8,49 +8,49 @@ use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::{Padding, Widget};
 
 use super::action::Action;
-use super::picture::{Lens, Order, Painted, Painter, Subject};
+use super::picture::{PaintRequest, Painted, Painter, Subject, Viewport};
 use super::style::{self, ACCENT, Page};
 use crate::diagnostic::Result;
 
 const DETAILS_WIDTH: u16 = 44;
 
-/// What the stage is to show in one frame.
-pub struct Exhibit {
+/// What the viewer is to show in one frame.
+pub struct Pane {
     pub title: String,
     /// Without any, there is no picture and the details take its place.
     pub tabs: Vec<String>,
     pub tab: usize,
-    pub sight: Sight,
+    pub content: Content,
     /// Under the picture.
     pub caption: String,
 }
 
-pub enum Sight {
+pub enum Content {
     Picture(Subject),
     /// It is being rendered. The last picture stays meanwhile, since a blank between two would flicker.
     Coming,
     Nothing(String),
 }
 
-pub struct Stage {
+pub struct Viewer {
     pub painter: Painter,
-    pub lens: Lens,
+    pub viewport: Viewport,
     pub is_enlarged: bool,
     pub scroll: usize,
     wants_wipe: bool,
-    ordered: Option<Order>,
-    painted: Option<(Order, Result<Painted>)>,
+    ordered: Option<PaintRequest>,
+    painted: Option<(PaintRequest, Result<Painted>)>,
     picture_area: Rect,
     details_area: Rect,
     tab_areas: Vec<(Rect, usize)>,
     dragged_from: Option<Position>,
 }
 
-impl Stage {
+impl Viewer {
     pub fn new(painter: Painter) -> Self {
         Self {
             painter,
-            lens: Lens::default(),
+            viewport: Viewport::default(),
             is_enlarged: false,
             scroll: 0,
             wants_wipe: false,
@@ -63,7 +63,7 @@ impl Stage {
         }
     }
 
-    pub fn receive(&mut self, order: Order, painted: Result<Painted>) {
+    pub fn receive(&mut self, order: PaintRequest, painted: Result<Painted>) {
         self.painted = Some((order, painted));
     }
 
@@ -78,11 +78,11 @@ impl Stage {
         std::mem::take(&mut self.wants_wipe)
     }
 
-    /// Returns whether the action was one of the stage's.
+    /// Returns whether the action was one of the viewer's.
     pub fn act(&mut self, action: Action) -> bool {
         match action {
-            Action::Zoom(direction) => self.lens.zoom_about(direction, [0.5; 2]),
-            Action::Pan(right, down) => self.lens.pan([right, down].map(|steps| f64::from(steps) / 4.0)),
+            Action::Zoom(direction) => self.viewport.zoom_about(direction, [0.5; 2]),
+            Action::Pan(right, down) => self.viewport.pan([right, down].map(|steps| f64::from(steps) / 4.0)),
             Action::Redraw => self.wants_wipe = true,
             Action::Enlarge => self.is_enlarged = !self.is_enlarged,
             Action::ScrollDetails(direction) => {
@@ -91,7 +91,7 @@ impl Stage {
             Action::OpenPicture => {
                 self.ordered.iter().for_each(|order| self.painter.open(order.subject.clone()))
             }
-            Action::Back if self.lens != Lens::default() => self.lens = Lens::default(),
+            Action::Back if self.viewport != Viewport::default() => self.viewport = Viewport::default(),
             Action::Back if self.is_enlarged => self.is_enlarged = false,
             _ => return false,
         }
@@ -107,7 +107,7 @@ impl Stage {
             (_, Some(direction)) if picture.contains(point) => {
                 let anchor =
                     share(f64::from(point.x - picture.x) + 0.5, f64::from(point.y - picture.y) + 0.5);
-                self.lens.zoom_about(-direction, anchor);
+                self.viewport.zoom_about(-direction, anchor);
             }
             (_, Some(direction)) if self.details_area.contains(point) => {
                 return Some(Action::ScrollDetails(direction));
@@ -127,7 +127,7 @@ impl Stage {
                 match button {
                     MouseButton::Left if orbits => return Some(Action::Camera(-right, -down)),
                     MouseButton::Right if orbits => return Some(Action::Light(right, down)),
-                    _ => self.lens.pan(share(f64::from(-right), f64::from(-down))),
+                    _ => self.viewport.pan(share(f64::from(-right), f64::from(-down))),
                 }
             }
             _ => {}
@@ -135,16 +135,10 @@ impl Stage {
         None
     }
 
-    pub fn draw(
-        &mut self,
-        exhibit: Exhibit,
-        details: impl FnOnce(&mut Page),
-        area: Rect,
-        buffer: &mut Buffer,
-    ) {
+    pub fn draw(&mut self, pane: Pane, details: impl FnOnce(&mut Page), area: Rect, buffer: &mut Buffer) {
         // A cell is twice as tall as wide. The details go where they leave the larger square for the picture.
         let below = (area.height * 2 / 5).clamp(3, 16);
-        let [picture, beside] = if exhibit.tabs.is_empty() {
+        let [picture, beside] = if pane.tabs.is_empty() {
             [Rect::ZERO, area]
         } else if self.is_enlarged {
             [area, Rect::ZERO]
@@ -154,8 +148,8 @@ impl Stage {
         } else {
             Layout::vertical([Constraint::Fill(1), Constraint::Length(below)]).areas(area)
         };
-        self.draw_details(&exhibit.title, details, beside, buffer);
-        self.draw_picture(exhibit, picture, buffer);
+        self.draw_details(&pane.title, details, beside, buffer);
+        self.draw_picture(pane, picture, buffer);
     }
 
     fn draw_details(
@@ -181,26 +175,27 @@ impl Stage {
         self.details_area = area;
     }
 
-    fn draw_picture(&mut self, exhibit: Exhibit, area: Rect, buffer: &mut Buffer) {
+    fn draw_picture(&mut self, pane: Pane, area: Rect, buffer: &mut Buffer) {
         let room = style::frame(false).inner(area);
-        match &exhibit.sight {
-            Sight::Picture(subject) if !room.is_empty() => {
-                let order = Order { subject: subject.clone(), lens: self.lens, room: room.as_size() };
+        match &pane.content {
+            Content::Picture(subject) if !room.is_empty() => {
+                let order =
+                    PaintRequest { subject: subject.clone(), viewport: self.viewport, room: room.as_size() };
                 if self.ordered.as_ref() != Some(&order) {
                     self.painter.paint(self.ordered.insert(order).clone());
                 }
             }
-            Sight::Coming => {}
+            Content::Coming => {}
             _ => (self.ordered, self.painted) = (None, None),
         }
 
-        let zoom = (self.lens.zoom > 1.0).then(|| format!("×{}", self.lens.zoom));
-        let caption = match exhibit.sight {
-            Sight::Coming => "rendering…".into(),
-            _ if self.is_waiting() => exhibit.caption + "…",
-            _ => exhibit.caption,
+        let zoom = (self.viewport.zoom > 1.0).then(|| format!("×{}", self.viewport.zoom));
+        let caption = match pane.content {
+            Content::Coming => "rendering…".into(),
+            _ if self.is_waiting() => pane.caption + "…",
+            _ => pane.caption,
         };
-        let name = self.is_enlarged.then_some(exhibit.title);
+        let name = self.is_enlarged.then_some(pane.title);
         let parts: Vec<_> =
             name.into_iter().chain([caption]).chain(zoom).filter(|part| !part.is_empty()).collect();
         let mut frame = style::frame(false);
@@ -209,15 +204,10 @@ impl Stage {
                 frame.title_bottom(style::heading(&parts.join(" · "), area.width).not_bold().right_aligned());
         }
         frame.render(area, buffer);
-        self.draw_tabs(
-            &exhibit.tabs,
-            exhibit.tab,
-            Rect { y: area.y, height: area.height.min(1), ..room },
-            buffer,
-        );
+        self.draw_tabs(&pane.tabs, pane.tab, Rect { y: area.y, height: area.height.min(1), ..room }, buffer);
 
         self.picture_area = Rect::ZERO;
-        if let Sight::Nothing(why) = &exhibit.sight {
+        if let Content::Nothing(why) = &pane.content {
             return say(why, room, buffer);
         }
         match &mut self.painted {

@@ -1,32 +1,49 @@
-//! What the live pipeline tells its view, and what the view may ask of it.
+//! What the pipeline tells whoever shows its work.
 
 use std::sync::Arc;
 
-use super::Survey;
+use super::live::ProjectState;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint;
-use crate::pipeline::bake::Outcome;
+use crate::pipeline::bake::MaterialBake;
 use crate::plane::Picture;
 use crate::report::CaseResult;
 use crate::scenario::{CaseId, Metrics, Scene};
-use crate::snapshot::Fingerprint;
-use crate::store::Manifest;
+use crate::store::{Manifest, MaterialRecord};
+use crate::texture::Texture;
 
 pub enum Event {
-    /// The project as it now is. It comes before any other event about what is new in it.
-    Surveyed(Survey),
-    /// These materials are about to be checked, and baked if they are stale.
-    Baking(Vec<String>),
-    /// `is_news` unless it was fresh and had been so before.
+    /// `stage` is a verb: "baking".
+    Progress {
+        stage: &'static str,
+        done: usize,
+        total: usize,
+    },
+    /// A material's height is baked, and its file is yet to be hashed and put in place, which may fail.
+    /// `record` is as it will be, but for the hash and length of that file.
+    Height {
+        material: String,
+        record: Arc<MaterialRecord>,
+        levels: Texture,
+    },
+    /// Its files and the manifest are in place. `is_news` unless it was fresh and had been so before.
     Material {
-        outcome: Outcome,
+        outcome: MaterialBake,
         is_news: bool,
     },
+    /// A material that no longer exists.
     Removed(String),
     /// A file, with its folder.
     RemovedExport(String),
     /// A trouble that fails nothing, such as an export that was edited and is kept.
     Warning(Diagnostic),
+    Adapter(String),
+
+    // The rest come only while watching.
+    /// The project as it now is. It comes before any other event about what is new in it.
+    Loaded(ProjectState),
+    /// These materials are about to be checked, and baked if they are stale.
+    Baking(Vec<String>),
     Manifest(Arc<Manifest>),
     Lint(Arc<lint::Report>),
     /// The verdicts of these cases are out of date.
@@ -35,7 +52,6 @@ pub enum Event {
     Unqueued(Vec<CaseId>),
     Case(Box<CaseResult>),
     Preview(Box<Scene>, Result<Preview>),
-    Adapter(String),
     /// Replaces what was last said on the topic. No diagnostics: it is mended.
     Problems(Topic, Vec<Diagnostic>),
     /// How a request came out, in words.
@@ -48,12 +64,14 @@ pub enum Event {
     Crashed,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Topic {
     Project,
     Assets,
     /// The bake as a whole, as when the disk is full.
     Bake,
+    #[strum(to_string = "atlas {0}")]
     Atlas(String),
     Export,
     Adapter,
@@ -65,31 +83,4 @@ pub struct Preview {
     pub exact: Option<Arc<Picture>>,
     pub metrics: Metrics,
     pub notes: Vec<String>,
-}
-
-#[derive(Debug, PartialEq)]
-pub enum Request {
-    Focus(Box<Focus>),
-    Decide(Decision),
-    /// Writes lint's sure cures for a material.
-    Fix(String),
-    SaveScenario(Box<Scene>),
-    /// Checks every file and judges every case again.
-    Rerun,
-}
-
-#[derive(Debug, PartialEq)]
-pub enum Decision {
-    /// These very renders, and none that has come since.
-    Accept(Vec<(CaseId, Fingerprint)>),
-    Reject(CaseId),
-}
-
-/// What the user is looking at. Its work is done first.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Focus {
-    pub material: Option<String>,
-    pub case: Option<CaseId>,
-    /// To be rendered now, and again whenever what it reads changes.
-    pub preview: Option<Scene>,
 }

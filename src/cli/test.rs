@@ -1,0 +1,35 @@
+//! `relievo test`.
+
+use super::bake::Resources;
+use super::outputs::Outputs;
+use super::{Global, Shows, Verdict};
+use crate::diagnostic::Result;
+use crate::shard::Shard;
+
+/// Bake, render every scenario, check its expectations and compare it with its snapshots
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  relievo test                              Everything
+  relievo test grazing shadow               Scenarios with either word in their names
+  relievo test grazing-angles/remedy        Some cases of one scenario
+  relievo test --report report              Then open report/index.html
+  relievo test --shard 0/4 --report part0   A quarter of the cases; `relievo merge` joins the parts")]
+pub struct Args {
+    /// Part of a scenario's name, or SCENARIO/ and part of a case's name
+    #[arg(value_name = "FILTER")]
+    filters: Vec<String>,
+    #[command(flatten)]
+    outputs: Outputs,
+    /// Run share I of N, counting from 0
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    resources: Resources,
+}
+
+pub fn run(global: &Global, args: Args) -> Result<Verdict> {
+    let session = args.resources.open(global, Shows::Stages)?;
+    let plan = session.plan(&args.filters, args.shard)?;
+    args.outputs.deliver(global, &session.project, &args.filters, |pictures| session.test(&plan, pictures))
+}

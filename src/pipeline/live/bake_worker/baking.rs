@@ -1,0 +1,116 @@
+//! Brings the outputs up to date with the project state.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::BakeWorker;
+use crate::diagnostic::Result;
+use crate::pipeline::bake::{self, Status, Summary};
+use crate::pipeline::live::{Event, Topic, lock};
+use crate::project::Output;
+use crate::scenario::Scene;
+
+/// Materials in the first share of a large bake. Each share is twice the last, and frees its cases when it is
+/// done: verdicts come early, and the manifest is written only a few times more.
+const FIRST_SHARE: usize = 16;
+
+impl BakeWorker {
+    /// Bakes, packs and exports, until that is done or a newer save cancels it.
+    pub(super) fn catch_up(&mut self) {
+        self.session.cancel = lock(&self.shared.cancel).clone();
+        if !self.is_unfinished {
+            return;
+        }
+        // With the assets folder out of reach, every material would fail for the one cause.
+        if !self.problems.contains_key(&Topic::Assets) {
+            self.shared.emit(Event::Baking(self.state.unbaked.iter().cloned().collect()));
+            let result = self.bake_materials().and_then(|()| self.pack_and_export());
+            if self.session.cancel.is_cancelled() {
+                return;
+            }
+            self.is_unfinished = self.attempt(Topic::Bake, result).is_none();
+        }
+        self.shared.update(|scheduler| scheduler.is_baking = false);
+    }
+
+    fn bake_materials(&mut self) -> Result<()> {
+        let mut share = FIRST_SHARE;
+        while !self.state.unbaked.is_empty() && !self.session.cancel.is_cancelled() {
+            let focus = lock(&self.shared.scheduler).focus.clone();
+            let in_view =
+                focus.material.as_deref().into_iter().chain(focus.preview.iter().flat_map(Scene::assets));
+            let mut names: Vec<String> =
+                in_view.filter_map(|name| self.state.unbaked.get(name)).cloned().collect();
+            if names.is_empty() {
+                names = self.state.unbaked.iter().take(share).cloned().collect();
+                share *= 2;
+            }
+            let summary = self.bake(names, true);
+            self.shared.update(|scheduler| {
+                let baked = summary.iter().flat_map(|summary| &summary.materials);
+                scheduler.unlinted.extend(baked.map(|outcome| outcome.name.clone()));
+                scheduler.publish(self.state.clone());
+            });
+            summary?;
+        }
+        Ok(())
+    }
+
+    fn pack_and_export(&mut self) -> Result<()> {
+        if self.session.cancel.is_cancelled() {
+            return Ok(());
+        }
+        let summary = self.bake(Vec::new(), false)?;
+        if self.session.cancel.is_cancelled() {
+            return Ok(());
+        }
+        let troubled = self.problems.keys().filter(|topic| matches!(topic, Topic::Atlas(_)));
+        let mut errors: BTreeMap<_, _> = troubled.map(|topic| (topic.clone(), Vec::new())).collect();
+        errors.extend(summary.atlases.into_iter().map(|atlas| (Topic::Atlas(atlas.name), atlas.errors)));
+        errors.into_iter().for_each(|(topic, errors)| self.report(topic, errors));
+        self.state.unpacked = Some(BTreeSet::new());
+        self.shared.update(|scheduler| scheduler.publish(self.state.clone()));
+
+        let exported = self.session.refresh_exports(&self.state.manifest, false);
+        if !self.session.cancel.is_cancelled() {
+            self.report(Topic::Export, exported.errors());
+        }
+        Ok(())
+    }
+
+    fn bake(&mut self, names: Vec<String>, skip_atlases: bool) -> Result<Summary> {
+        let state = &self.state;
+        let pass_on = |event| match event {
+            Event::Material { outcome, is_news } => self.shared.emit(Event::Material {
+                is_news: is_news || state.failed.contains_key(&outcome.name),
+                outcome,
+            }),
+            Event::Height { material, record, levels } => self.shared.update(|scheduler| {
+                // The same generation as it will have once it is committed.
+                let mut ahead = state.clone();
+                ahead.note_bake(&material, Status::Baked, None);
+                scheduler.levels = Some((record.files[&Output::Height].key.clone(), levels));
+                Arc::make_mut(&mut ahead.manifest).materials.insert(material, record);
+                scheduler.publish(ahead);
+                scheduler.is_ahead = true;
+            }),
+            Event::Progress { .. } => {}
+            event => self.shared.emit(event),
+        };
+        let hand_over = names.len() == 1;
+        let options =
+            bake::Options { names: Some(names), skip_atlases, hand_over, ..bake::Options::default() };
+        let summary = self.session.bake_telling(&options, &pass_on)?;
+        for outcome in &summary.materials {
+            self.state.note_bake(&outcome.name, outcome.status, outcome.error.clone());
+        }
+        for atlas in summary.atlases.iter().filter(|atlas| atlas.status == Status::Baked) {
+            *self.state.writes.entry(atlas.name.clone()).or_default() += 1;
+        }
+        if !Arc::ptr_eq(&self.state.manifest, &summary.manifest) {
+            self.state.manifest = summary.manifest.clone();
+            self.shared.emit(Event::Manifest(summary.manifest.clone()));
+        }
+        Ok(summary)
+    }
+}

@@ -1,0 +1,170 @@
+//! The thread that follows the files: it reads the project again, bakes, packs and exports.
+
+mod baking;
+mod reading;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use walkdir::WalkDir;
+
+use super::project_state::Changes;
+use super::render_state::{Losses, RenderState};
+use super::scheduler::Adapter;
+use super::{Event, ProjectState, Shared, Topic, lock, scenario_file};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::pipeline::{Cancel, Session};
+use crate::project::{Catalog, Project};
+use crate::scenario::Scene;
+use crate::watch::{Notice, Targets, Watcher};
+
+/// How long a file may be absent before it counts as deleted. Many programs save by removing the old file
+/// and then renaming the new one.
+const GRACE: Duration = Duration::from_secs(1);
+
+pub enum Command {
+    Notice(Notice),
+    Fix(String),
+    Save(Box<Scene>),
+    Restore(Losses),
+    Rerun,
+    Stop,
+}
+
+pub struct BakeWorker {
+    shared: Arc<Shared>,
+    session: Session,
+    poll: Option<Duration>,
+    commands: Sender<Command>,
+    watcher: Option<(Targets, Watcher)>,
+    state: RenderState,
+    /// Atlases and exports may be behind. It stays set when a newer save cuts a batch short.
+    is_unfinished: bool,
+    problems: BTreeMap<Topic, Vec<Diagnostic>>,
+}
+
+impl BakeWorker {
+    pub fn new(
+        shared: Arc<Shared>,
+        session: Session,
+        loaded: ProjectState,
+        poll: Option<Duration>,
+        commands: Sender<Command>,
+    ) -> Self {
+        let (state, problems) = (RenderState::new(loaded), BTreeMap::new());
+        Self { shared, session, poll, commands, watcher: None, state, is_unfinished: true, problems }
+    }
+
+    pub fn run(mut self, inbox: &Receiver<Command>) {
+        self.watch();
+        self.announce(None, &Changes::default());
+        // Whatever was saved between the first reading and the first watch is caught by reading again.
+        let Project { assets, scenarios, .. } = &*self.state.loaded.project;
+        let mut next = Some(Changes([assets.clone(), scenarios.clone()].into()));
+        while let Some(changes) = next {
+            self.reload(&changes);
+            self.catch_up();
+            next = self.collect(inbox);
+        }
+    }
+
+    /// Waits for the next batch of changes, and runs commands meanwhile. `None`: stop.
+    fn collect(&mut self, inbox: &Receiver<Command>) -> Option<Changes> {
+        let mut changes = Changes::default();
+        let mut command = inbox.recv().ok();
+        let (mut deadline, mut remains) = (Instant::now() + GRACE, None);
+        loop {
+            let commands: Vec<Command> = {
+                let mut cancel = lock(&self.shared.cancel);
+                *cancel = Cancel::default();
+                command.into_iter().chain(inbox.try_iter()).collect()
+            };
+            for command in commands {
+                match command {
+                    Command::Notice(Notice::Changed(paths)) => changes.0.extend(paths),
+                    Command::Notice(Notice::FellBackToPolling(why)) => {
+                        let problem = Diagnostic::new(format!(
+                            "the system sends no file events ({why}), so folders are polled"
+                        ));
+                        self.report(Topic::Watcher, vec![problem.with_help("`relievo doctor` says more")]);
+                    }
+                    Command::Fix(name) => {
+                        let reply = self.fix(&name);
+                        self.shared.emit(Event::Reply(reply))
+                    }
+                    Command::Save(scene) => {
+                        let saved = scenario_file::save(&self.state.loaded.project, &scene);
+                        self.shared.emit(saved.map_or_else(|error| Event::Reply(Err(error)), Event::Saved));
+                    }
+                    Command::Restore(Losses { materials, pages }) => {
+                        self.state.unbaked.extend(materials);
+                        if pages {
+                            self.state.unpacked = None;
+                        }
+                    }
+                    Command::Rerun => {
+                        changes.0.insert(self.state.loaded.project_file());
+                        self.shared.update(|scheduler| {
+                            if scheduler.adapter == Adapter::Missing {
+                                scheduler.adapter = Adapter::Wanted;
+                            }
+                            scheduler.is_baking = true;
+                            scheduler.outdate_all();
+                        });
+                    }
+                    Command::Stop => return None,
+                }
+            }
+            if self.state.loaded.misses_the_manifest(&changes) {
+                // A bake must not race whoever is deleting the folder: wait until it has stopped shrinking.
+                let entries = WalkDir::new(&self.state.loaded.project.baked).into_iter().count();
+                if remains.replace(entries).is_some_and(|before| entries < before) {
+                    deadline = Instant::now() + GRACE;
+                }
+            } else if !self.state.loaded.misses_a_file(&changes) {
+                return Some(changes);
+            }
+            let Some(wait) = deadline.checked_duration_since(Instant::now()) else { return Some(changes) };
+            command = inbox.recv_timeout(wait).ok();
+        }
+    }
+
+    /// Goes by the files as they are now, not by the report on the screen, which an earlier fix may have outdated.
+    fn fix(&mut self, name: &str) -> Result<String> {
+        self.session.catalog = Arc::new(self.session.project.catalog()?);
+        let unreadable = || Diagnostic::new(format!("`{name}` cannot be read, so lint has no cure for it"));
+        let material = self.session.catalog.get(name).ok_or_else(unreadable)?;
+        let mut linted = self.session.lint(
+            &Catalog { materials: vec![material.clone()], ..Catalog::default() },
+            None,
+            true,
+        )?;
+        let Some(fixed) = linted.fixed.pop() else {
+            return linted.errors.pop().map_or_else(|| Ok(format!("Lint has no sure cure for {name}.")), Err);
+        };
+        let edits: Vec<String> = fixed.edits.iter().map(ToString::to_string).collect();
+        let file = material
+            .settings_file
+            .strip_prefix(&self.session.project.root)
+            .unwrap_or(&material.settings_file);
+        Ok(format!("Wrote {} to {}", edits.join(", "), file.display()))
+    }
+
+    fn attempt<T>(&mut self, topic: Topic, result: Result<T>) -> Option<T> {
+        self.report(topic, result.as_ref().err().into_iter().cloned().collect());
+        result.ok()
+    }
+
+    fn report(&mut self, topic: Topic, problems: Vec<Diagnostic>) {
+        let before = if problems.is_empty() {
+            self.problems.remove(&topic)
+        } else {
+            self.problems.insert(topic.clone(), problems.clone())
+        };
+        if before.unwrap_or_default() != problems {
+            self.shared.emit(Event::Problems(topic, problems));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! An open project. Each part of the pipeline adds the methods for its own commands.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use super::bake::{self, Baker, Summary};
+use super::{Cancel, Event};
+use crate::diagnostic::Result;
+use crate::project::{Catalog, Overrides, Project};
+use crate::render::{Inputs, Renderer};
+use crate::store::Manifest;
+
+pub struct Session {
+    pub project: Arc<Project>,
+    pub catalog: Arc<Catalog>,
+    /// Part of the name or backend of the adapter to render on.
+    pub adapter: Option<String>,
+    /// What every bake starts from: its cache, threads and memory.
+    pub bake_options: bake::Options,
+    pub(super) overrides: Overrides,
+    pub(super) cancel: Cancel,
+    /// Called from any thread.
+    pub(super) on_event: Box<dyn Fn(Event) + Send + Sync>,
+    baker: Mutex<Baker>,
+}
+
+impl Session {
+    /// Writes nothing.
+    pub fn open(
+        root: &Path,
+        overrides: Overrides,
+        on_event: impl Fn(Event) + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let project = Arc::new(Project::open(root, &overrides)?);
+        let (catalog, baker) = std::thread::scope(|scope| {
+            let baker = scope.spawn(|| Baker::new(&project));
+            (project.catalog(), baker.join().expect("reading the manifest does not panic").into())
+        });
+        let (catalog, on_event, (adapter, bake_options, cancel)) =
+            (Arc::new(catalog?), Box::new(on_event), Default::default());
+        Ok(Self { project, catalog, adapter, bake_options, overrides, cancel, on_event, baker })
+    }
+
+    pub fn bake(&self, options: &bake::Options) -> Result<Summary> {
+        self.bake_telling(options, &*self.on_event)
+    }
+
+    /// Bakes the materials that are `wanted`, and leaves the atlases.
+    pub fn bake_only(&self, wanted: impl Fn(&str) -> bool) -> Result<Summary> {
+        let names = Some(self.catalog.names().filter(|name| wanted(name)).map(String::from).collect());
+        self.bake(&bake::Options { names, skip_atlases: true, ..self.bake_options.clone() })
+    }
+
+    pub(super) fn bake_telling(
+        &self,
+        options: &bake::Options,
+        on_event: &(dyn Fn(Event) + Sync),
+    ) -> Result<Summary> {
+        let mut baker = self.baker.lock().expect("a panic ends the session");
+        let summary = baker.run(&self.project, &self.catalog, options, &self.cancel, on_event)?;
+        summary.warnings.iter().cloned().map(Event::Warning).for_each(on_event);
+        Ok(summary)
+    }
+
+    pub fn renderer(&self) -> Result<Renderer> {
+        Renderer::open(self.adapter.as_deref())
+            .inspect(|renderer| self.emit(Event::Adapter(renderer.adapter().into())))
+    }
+
+    pub fn inputs<'a>(&'a self, manifest: &'a Manifest) -> Inputs<'a> {
+        Inputs { project: &self.project, catalog: &self.catalog, manifest }
+    }
+
+    pub(super) fn emit(&self, event: Event) {
+        (self.on_event)(event);
+    }
+}
