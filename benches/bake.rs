@@ -82,10 +82,10 @@ fn main() {
 
     println!();
     if let [Some(vips), _, _, Some(r16), Some(bc4)] = times {
-        against("R16, time over vips's", r16 / vips, 0.6);
-        against("BC4, time over vips's", bc4 / vips, 1.5);
+        against("R16, time over vips's", r16 / vips, 0.5);
+        against("BC4, time over vips's", bc4 / vips, 0.9);
     }
-    peaks[3].inspect(|&peak| against("R16, peak memory in MiB", peak, 96.0));
+    peaks[3].inspect(|&peak| against("R16, peak memory in MiB", peak, 40.0));
     against("BC4, RMSE of level 0 in 16-bit codes", bc4_rmse(&out.join("wall/height.ktx2"), &map), 130.0);
 }
 

@@ -26,6 +26,7 @@ mod report;
 mod sample;
 mod scenario;
 mod shard;
+mod simd;
 mod snapshot;
 mod source;
 mod stamp;

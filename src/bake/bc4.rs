@@ -6,7 +6,12 @@
 use rayon::iter::{IndexedParallelIterator, ParallelIterator};
 use rayon::slice::{ParallelSlice, ParallelSliceMut};
 
-type Texels = [f32; 16];
+use crate::simd;
+
+/// Blocks are encoded so many at a time, one in each lane of a vector, so that every sum keeps its order.
+const LANES: usize = 16;
+type Lanes = [f32; LANES];
+type Texels = [Lanes; 16];
 
 /// Appends the blocks of whole rows of `width` texels, and returns the worst error.
 pub fn encode(texels: &[f32], width: usize, bytes: &mut Vec<u8>) -> f32 {
@@ -16,15 +21,23 @@ pub fn encode(texels: &[f32], width: usize, bytes: &mut Vec<u8>) -> f32 {
     let encode_strip = |(strip, blocks): (&[f32], &mut [u8])| {
         // A block that overhangs the image repeats its own texels in turn, so that they count about alike.
         let rows: [_; 4] = std::array::from_fn(|y| &strip[y * width % strip.len()..][..width]);
-        let mut worst = 0f32;
-        for (left, block) in (0..).step_by(4).zip(blocks.as_chunks_mut().0) {
-            let quad = |row: &[f32]| match row[left..].first_chunk() {
-                Some(&whole) => whole,
-                None => [0, 1, 2, 3].map(|x| row[left + x % (width - left)]),
-            };
-            let error;
-            (*block, error) = encode_block(&bytemuck::cast(rows.map(quad)));
-            worst = worst.max(error);
+        let (mut texels, mut worst) = ([[0.0; LANES]; 16], 0f32);
+        for (first, blocks) in (0..).step_by(LANES).zip(blocks.as_chunks_mut().0.chunks_mut(LANES)) {
+            for lane in 0..blocks.len() {
+                let left = 4 * (first + lane);
+                for (row, texels) in rows.iter().zip(texels.as_chunks_mut::<4>().0) {
+                    let quad = match row[left..].first_chunk() {
+                        Some(&whole) => whole,
+                        None => [0, 1, 2, 3].map(|x| row[left + x % (width - left)]),
+                    };
+                    (0..4).for_each(|x| texels[x][lane] = quad[x]);
+                }
+            }
+            let errors = simd::widest(
+                #[inline(always)]
+                || encode_blocks(&texels, blocks),
+            );
+            worst = errors[..blocks.len()].iter().copied().fold(worst, max);
         }
         worst
     };
@@ -57,88 +70,118 @@ fn palette(first: u8, second: u8) -> [f64; 8] {
 }
 
 /// Endpoints, `low` below `high`, and the squared error that they leave.
-#[derive(Clone, Copy)]
 struct Fit {
-    low: f32,
-    high: f32,
-    error: f32,
+    low: Lanes,
+    high: Lanes,
+    error: Lanes,
 }
 
-fn encode_block(texels: &Texels) -> ([u8; 8], f32) {
-    let [low, high] = extent(texels.iter().copied());
+/// Returns each block's worst error.
+#[inline(always)]
+fn encode_blocks(texels: &Texels, blocks: &mut [[u8; 8]]) -> Lanes {
+    let [low, high] = extent(texels, [-1.0; LANES]);
     let seven = search::<7>(texels, low, high);
     // The five-step palette has 0 and 255 for free, so its ramp need not reach texels near those.
-    let margin = (high - low) / 14.0;
-    let five = if low > margin && high < 255.0 - margin {
-        search::<5>(texels, low, high)
-    } else {
-        let inner = texels.iter().copied().filter(|&texel| texel > margin && texel < 255.0 - margin);
-        let [low, high] = extent(inner);
-        search::<5>(texels, low.min(high), high)
-    };
-    if five.error < seven.error { pack::<5>(texels, five) } else { pack::<7>(texels, seven) }
+    let [low, high] = extent(texels, each(|l| (high[l] - low[l]) / 14.0));
+    let five = search::<5>(texels, each(|l| min(low[l], high[l])), high);
+
+    let is_five = each(|l| five.error[l] < seven.error[l]);
+    let pick = |five: Lanes, seven: Lanes| each(|l| if is_five[l] { five[l] } else { seven[l] });
+    let (low, high, steps) =
+        (pick(five.low, seven.low), pick(five.high, seven.high), pick([5.0; _], [7.0; _]));
+    let step = each(|l| (high[l] - low[l]) / steps[l]);
+    // Eight indices of three bits fit a float exactly.
+    let (mut indices, mut worst) = ([[0.0; LANES]; 2], [0.0; LANES]);
+    for (i, texel) in texels.iter().enumerate() {
+        for l in 0..LANES {
+            let along = round(min(max((texel[l] - low[l]) / step[l], 0.0), steps[l]));
+            let miss = (low[l] + along * step[l] - texel[l]).abs();
+            // Indices 0 and 1 are the endpoints, and the rest run from the first to the second.
+            let from_first = if is_five[l] { along } else { 7.0 - along };
+            let on_ramp = if from_first == steps[l] { 1.0 } else { from_first + min(from_first, 1.0) };
+            let to_extreme = if is_five[l] { min(texel[l], 255.0 - texel[l]) } else { f32::MAX };
+            let extreme = if texel[l] < 127.5 { 6.0 } else { 7.0 };
+            indices[i / 8][l] +=
+                (if to_extreme < miss { extreme } else { on_ramp }) * (1 << (i % 8 * 3)) as f32;
+            worst[l] = max(worst[l], min(to_extreme, miss));
+        }
+    }
+    // The order of the endpoints selects the palette.
+    let (first, second) = (pick(low, high), pick(high, low));
+    for (l, block) in blocks.iter_mut().enumerate() {
+        let [first, second, early, late] =
+            [first[l], second[l], indices[0][l], indices[1][l]].map(|x| x as i32 as u64);
+        *block = (first | second << 8 | early << 16 | late << 40).to_le_bytes();
+    }
+    worst
 }
 
-fn extent(texels: impl Iterator<Item = f32>) -> [f32; 2] {
-    texels.fold([255.0, 0.0], |[low, high], texel| [min(low, texel), max(high, texel)])
+/// Of the texels that lie further than `margin` from both 0 and 255.
+#[inline(always)]
+fn extent(texels: &Texels, margin: Lanes) -> [Lanes; 2] {
+    let [mut low, mut high] = [[255.0; LANES], [0.0; LANES]];
+    for texel in texels {
+        let counts = |l: usize| (texel[l] > margin[l]) & (texel[l] < 255.0 - margin[l]);
+        low = each(|l| min(low[l], if counts(l) { texel[l] } else { 255.0 }));
+        high = each(|l| max(high[l], if counts(l) { texel[l] } else { 0.0 }));
+    }
+    [low, high]
 }
 
 /// Tries a 4×4 grid of endpoints around the texels' extent, then ever finer grids around the best.
-fn search<const STEPS: usize>(texels: &Texels, low: f32, high: f32) -> Fit {
-    let mut stride = max(round((high - low) / 32.0), 1.0);
-    let mut best = Fit { low: round(low), high: round(high), error: f32::INFINITY };
-    loop {
-        let lows = [-1.0, 0.0, 1.0, 2.0].map(|offset| min(max(best.low + offset * stride, 0.0), 254.0));
-        let highs = [-2.0, -1.0, 0.0, 1.0].map(|offset| min(best.high + offset * stride, 255.0));
-        let lows: [f32; 16] = std::array::from_fn(|i| lows[i / 4]);
-        let highs: [f32; 16] = std::array::from_fn(|i| max(highs[i % 4], lows[i] + 1.0));
-        for (i, error) in errors::<STEPS>(texels, &lows, &highs).into_iter().enumerate() {
-            if error < best.error {
-                best = Fit { low: lows[i], high: highs[i], error };
-            }
+#[inline(always)]
+fn search<const STEPS: usize>(texels: &Texels, low: Lanes, high: Lanes) -> Fit {
+    // A stride of 0 marks a block that is done.
+    let mut stride = each(|l| max(round((high[l] - low[l]) / 32.0), 1.0));
+    let mut best =
+        Fit { low: each(|l| round(low[l])), high: each(|l| round(high[l])), error: [f32::INFINITY; _] };
+    let to_extremes = each(|i| each(|l| min(texels[i][l], 255.0 - texels[i][l])));
+    let to_extremes = each(|i| each(|l| to_extremes[i][l] * to_extremes[i][l]));
+    while stride != [0.0; LANES] {
+        let Fit { low: around_low, high: around_high, .. } = best;
+        for trial in 0..16 {
+            let (up, down) = ((trial / 4 - 1) as f32, (trial % 4 - 2) as f32);
+            let low = each(|l| min(max(around_low[l] + up * stride[l], 0.0), 254.0));
+            let high = each(|l| max(min(around_high[l] + down * stride[l], 255.0), low[l] + 1.0));
+            let error = squared_error::<STEPS>(texels, &to_extremes, low, high);
+            let keep_best =
+                |new: Lanes, old: Lanes| each(|l| if error[l] < best.error[l] { new[l] } else { old[l] });
+            best = Fit {
+                low: keep_best(low, best.low),
+                high: keep_best(high, best.high),
+                error: keep_best(error, best.error),
+            };
         }
-        if stride == 1.0 {
-            return best;
-        }
-        stride = max(round(stride / 3.0), 1.0);
+        stride = each(|l| if stride[l] <= 1.0 { 0.0 } else { max(round(stride[l] / 3.0), 1.0) });
     }
+    best
 }
 
-/// The squared error of each pair of endpoints. Pairs lie across vector lanes, so every sum keeps its order.
-fn errors<const STEPS: usize>(texels: &Texels, lows: &[f32; 16], highs: &[f32; 16]) -> [f32; 16] {
-    let steps: [f32; 16] = std::array::from_fn(|i| (highs[i] - lows[i]) / STEPS as f32);
-    let scales = steps.map(|step| 1.0 / step);
-    let mut sums = [0.0; 16];
-    for &texel in texels {
-        let to_extreme = min(texel, 255.0 - texel);
-        for i in 0..16 {
-            let along = (texel - lows[i]) * scales[i];
-            let miss = (along - round(min(max(along, 0.0), STEPS as f32))) * steps[i];
-            sums[i] += if STEPS == 5 { min(miss * miss, to_extreme * to_extreme) } else { miss * miss };
+/// `to_extremes` holds each texel's squared distance from the nearer of 0 and 255.
+#[inline(always)]
+fn squared_error<const STEPS: usize>(
+    texels: &Texels,
+    to_extremes: &Texels,
+    low: Lanes,
+    high: Lanes,
+) -> Lanes {
+    let step = each(|l| (high[l] - low[l]) / STEPS as f32);
+    let (scale, mut sum) = (each(|l| 1.0 / step[l]), [0.0; LANES]);
+    for (texel, to_extreme) in texels.iter().zip(to_extremes) {
+        for l in 0..LANES {
+            let along = (texel[l] - low[l]) * scale[l];
+            let miss = (along - round(min(max(along, 0.0), STEPS as f32))) * step[l];
+            sum[l] += if STEPS == 5 { min(miss * miss, to_extreme[l]) } else { miss * miss };
         }
     }
-    sums
+    sum
 }
 
-/// The block, and its worst error.
-fn pack<const STEPS: usize>(texels: &Texels, Fit { low, high, .. }: Fit) -> ([u8; 8], f32) {
-    // The order of the endpoints selects the palette. The tables give the index of each step up from `low`.
-    let (endpoints, indices) = match STEPS {
-        7 => ([high as u8, low as u8], [1, 7, 6, 5, 4, 3, 2, 0]),
-        _ => ([low as u8, high as u8], [0, 2, 3, 4, 5, 1, 6, 7]),
-    };
-    let step = (high - low) / STEPS as f32;
-    let (mut bits, mut worst) = (u64::from(u16::from_le_bytes(endpoints)), 0.0);
-    for (i, &texel) in texels.iter().enumerate() {
-        let mut along = round(min(max((texel - low) / step, 0.0), STEPS as f32));
-        let mut miss = (low + along * step - texel).abs();
-        if STEPS == 5 && min(texel, 255.0 - texel) < miss {
-            (along, miss) = if texel < 127.5 { (6.0, texel) } else { (7.0, 255.0 - texel) };
-        }
-        bits |= indices[along as usize & 7] << (16 + 3 * i);
-        worst = max(worst, miss);
-    }
-    (bits.to_le_bytes(), worst)
+#[inline(always)]
+fn each<T: Copy + Default>(of_lane: impl Fn(usize) -> T) -> [T; LANES] {
+    let mut lanes = [T::default(); LANES];
+    lanes.iter_mut().enumerate().for_each(|(l, lane)| *lane = of_lane(l));
+    lanes
 }
 
 /// For 0..2²³. Unlike the standard three, these are one or two vector instructions on every target.

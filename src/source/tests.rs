@@ -258,6 +258,33 @@ fn a_damaged_header_is_read_or_refused_without_a_panic() {
 }
 
 #[test]
+fn grey_pngs_are_unfiltered_across_groups_and_bands() {
+    use png::Filter::{Adaptive, Avg, NoFilter, Paeth, Sub, Up};
+    // Repeats, so that deflate refers back across a band's edge; noise, ramps and flats, so that filters vary.
+    let texel = |index: usize| match index / 900 % 3 {
+        0 => ((index % 5003).pow(2).wrapping_mul(2_654_435_761) >> 9) as u8,
+        1 => (index / 7) as u8,
+        _ => 200,
+    };
+    let small = [NoFilter, Sub, Up, Avg, Paeth].map(|filter| (filter, [37, 131]));
+    for (filter, [width, height]) in small.into_iter().chain([(Paeth, [1, 70]), (Adaptive, [601, 1000])]) {
+        for (depth, bytes) in [(png::BitDepth::Eight, 1), (png::BitDepth::Sixteen, 2)] {
+            let (stored, mut file) = (Vec::from_iter((0..width * height * bytes).map(texel)), Vec::new());
+            let mut encoder = png::Encoder::new(&mut file, width as u32, height as u32);
+            encoder.set_depth(depth);
+            encoder.set_filter(filter);
+            encoder.write_header().unwrap().write_image_data(&stored).unwrap();
+            let expected =
+                stored.chunks(bytes).map(|code| u16::from_be_bytes([code[0], code[bytes - 1]]).value());
+            assert!(
+                read(&file).unwrap().1[0].iter().copied().eq(expected),
+                "{filter:?}, {width} wide, {depth:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn tiles_and_planes_are_put_together_and_an_unmarked_channel_is_alpha() {
     let (codes, mut tiles) = (samples::<u8>(), Vec::new());
     for (plane, tile) in (0..4).flat_map(|plane| (0..4).map(move |tile| (plane, tile))) {

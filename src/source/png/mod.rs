@@ -1,25 +1,46 @@
 //! PNG of every colour type and depth, row by row unless it is interlaced.
 
+mod grey;
+mod unfilter;
+
+use std::io::{BufRead, Seek};
+
 use png::{BitDepth, ColorType, Decoder, Limits, Transformations};
 
 use super::reader::{Reader, values};
-use super::{Header, Opened, Request, Samples, check_size};
+use super::{Fault, Header, Opened, Request, Samples, check_size};
 
-pub fn open(reader: Reader, _: Request) -> Opened {
+fn read_info<R: BufRead + Seek>(reader: R) -> Result<png::Reader<R>, Fault> {
     let mut decoder = Decoder::new_with_limits(reader, Limits { bytes: usize::MAX });
     decoder.set_transformations(Transformations::EXPAND);
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
     let info = decoder.read_header_info()?;
+    check_size([info.width as usize, info.height as usize])?;
+    Ok(decoder.read_info()?)
+}
+
+pub fn open(mut reader: Reader, _: Request) -> Opened {
+    let png = read_info(&mut reader)?;
+    let info = png.info();
     let size = [info.width as usize, info.height as usize];
     let bits = if info.color_type == ColorType::Indexed { 8 } else { info.bit_depth as u8 };
     let streams = !info.interlaced;
-    let least_rows = if streams { 1 } else { size[1] };
-    check_size(size)?;
-
-    let mut png = decoder.read_info()?;
+    let least_rows = if streams { unfilter::LANES / 2 } else { size[1] };
     let (colour, depth) = png.output_color_type();
     let header = Header { size, bits, unsigned: true, channels: colour.samples(), least_rows, no_data: None };
+    reader.rewind()?;
+    match (colour, bits, streams) {
+        (ColorType::Grayscale, 8, true) => {
+            return Ok((header, grey::decoder(reader, size, u8::from_be_bytes)));
+        }
+        (ColorType::Grayscale, 16, true) => {
+            return Ok((header, grey::decoder(reader, size, u16::from_be_bytes)));
+        }
+        _ => {}
+    }
+
+    let mut png = read_info(reader)?;
     let row_bytes = size[0] * header.channels * header.sample_bytes();
     let (mut bytes, mut rows_left) = (Vec::new(), size[1]);
     let decode = move |rows: usize| {
