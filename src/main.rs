@@ -13,6 +13,7 @@ mod engines;
 mod export;
 mod hash;
 mod lint;
+mod maps;
 mod memory;
 mod ownership;
 mod parallel;

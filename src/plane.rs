@@ -38,6 +38,10 @@ impl<T: Copy> Plane<T> {
         &self.texels[y * self.width..][..self.width]
     }
 
+    pub fn transposed(&self) -> Self {
+        Self::from_fn(self.height, self.width, |x, y| self.get(y, x))
+    }
+
     pub fn map<U: Copy>(&self, convert: impl FnMut(T) -> U) -> Plane<U> {
         Plane::new(self.width, self.height, self.texels.iter().copied().map(convert).collect())
     }

@@ -31,10 +31,13 @@ impl Bound {
     }
 }
 
-/// Bounds both the unrounded heights and those stored in `format`.
-///
 /// BC4 cannot hold a tight bound, so its bounds are R8. Rounded outward to 8 bits, they also hold on
 /// hardware that interpolates BC4 less exactly than floats do.
+pub fn bound_format(format: HeightFormat) -> HeightFormat {
+    if format == HeightFormat::Bc4 { HeightFormat::R8 } else { format }
+}
+
+/// Bounds both the unrounded heights and those stored in `format`.
 pub fn bound_chain(height: &Height, format: HeightFormat, wrap: [Wrap; 2], bound: Bound) -> Texture {
     fn unorm<T: Sample + Into<u32>>(bound: Bound, height: f32) -> u32 {
         let nearest = T::from_value(height.into());
@@ -54,9 +57,8 @@ pub fn bound_chain(height: &Height, format: HeightFormat, wrap: [Wrap; 2], bound
         HeightFormat::R16f => bounder.levels(half, u16::to_le_bytes),
         HeightFormat::R32f => bounder.levels(f32::to_bits, u32::to_le_bytes),
     };
-    let stored = if format == HeightFormat::Bc4 { HeightFormat::R8 } else { format };
     let [width, height] = height.facts.size;
-    Texture { format: TexelFormat::Grey(stored), width, height, levels }
+    Texture { format: TexelFormat::Grey(bound_format(format)), width, height, levels }
 }
 
 struct Bounder<'a> {

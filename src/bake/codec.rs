@@ -7,23 +7,6 @@ use crate::plane::Plane;
 use crate::source::Sample;
 use crate::texture::{HeightFormat, TexelFormat, Texture};
 
-/// The unit that a format stores: its side in texels, and its bytes.
-pub fn block(format: TexelFormat) -> (usize, usize) {
-    match format {
-        TexelFormat::Grey(HeightFormat::Bc4) => (4, 8),
-        TexelFormat::Grey(HeightFormat::R8) => (1, 1),
-        TexelFormat::Grey(HeightFormat::R16 | HeightFormat::R16f) => (1, 2),
-        TexelFormat::Grey(HeightFormat::R32f) | TexelFormat::Rgba8 | TexelFormat::Rgba8Srgb => (1, 4),
-    }
-}
-
-/// The length of one level of a texture whose first level has `size`.
-pub fn level_bytes(format: TexelFormat, size: [usize; 2], level: usize) -> usize {
-    let (side, bytes) = block(format);
-    let [width, height] = super::resample::mip_size(size, level);
-    width.div_ceil(side) * height.div_ceil(side) * bytes
-}
-
 /// The integer nearest to `value`, which must be in 0..2³². Adding 2⁵² leaves it in the low bits; unlike
 /// `round` and `as`, that vectorises on every target.
 pub fn nearest(value: f64) -> u32 {

@@ -2,7 +2,7 @@
 
 use super::codec::nearest;
 use super::resample::{Pyramid, Resampler};
-use super::{full_levels, level_bytes, srgb, unit};
+use super::{full_levels, srgb, unit};
 use crate::texture::{TexelFormat, Texture};
 
 /// What the four channels of a map mean, which decides how they are averaged and stored.
@@ -59,7 +59,7 @@ pub struct ColourChain {
 impl ColourChain {
     pub fn new(palette: Palette, source_size: [usize; 2], size: [usize; 2]) -> Self {
         let (format, count) = (palette.format(), full_levels(size));
-        let levels = (0..count).map(|level| Vec::with_capacity(level_bytes(format, size, level))).collect();
+        let levels = (0..count).map(|level| Vec::with_capacity(format.level_bytes(size, level))).collect();
         Self {
             palette,
             resampler: (source_size != size).then(|| Resampler::new(source_size, size)),

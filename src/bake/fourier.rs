@@ -81,6 +81,6 @@ impl Fourier {
     }
 }
 
-fn conjugate([re, im]: Complex) -> Complex {
+pub fn conjugate([re, im]: Complex) -> Complex {
     [re, -im]
 }

@@ -70,7 +70,7 @@ impl Basis {
     ) -> Plane<f64> {
         let rows = plane.texels.par_chunks_exact_mut(plane.width);
         rows.for_each_init(Vec::new, |scratch, row| transform(self, row, scratch));
-        Plane::from_fn(plane.height, plane.width, |x, y| plane.get(y, x))
+        plane.transposed()
     }
 
     fn analyse(&self, row: &mut [f64], scratch: &mut Vec<Complex>) {

@@ -20,9 +20,9 @@ pub mod srgb;
 mod tests;
 mod voids;
 
-pub use bounds::{Bound, bound_chain};
+pub use bounds::{Bound, bound_chain, bound_format};
 pub use chain::{HeightChain, full_levels, height_chain};
-pub use codec::{block, decode_level, level_bytes};
+pub use codec::decode_level;
 pub use colour::{ColourChain, Palette};
 pub use height::{Height, HeightFacts};
 pub use integrate::integrate;

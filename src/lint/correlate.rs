@@ -1,10 +1,6 @@
 //! Correlation between two small planes, in place and at every shift.
 
-use std::cell::RefCell;
-
-use rustfft::FftPlanner;
-use rustfft::num_complex::Complex32;
-
+use crate::bake::fourier::{Complex, Fourier, conjugate, multiply};
 use crate::bake::resample;
 use crate::plane::Plane;
 
@@ -57,31 +53,36 @@ pub fn correlation(a: &Plane<f32>, b: &Plane<f32>) -> f64 {
 }
 
 /// The Fourier transform of a centred plane at unit length, held transposed.
-pub struct Spectrum(Plane<Complex32>);
+pub struct Spectrum(Plane<Complex>);
 
 impl Spectrum {
     pub fn of(plane: &Plane<f32>) -> Self {
-        let scale = normaliser(plane) as f32;
-        Self(transform(plane.map(|value| Complex32::new(value * scale, 0.0))))
+        let scale = normaliser(plane);
+        Self(transform(plane.map(|value| [f64::from(value) * scale, 0.0])))
     }
 
     /// At each (x, y), the correlation if `other` lies that far to the right of and below `self`, wrapping.
     pub fn against(&self, other: &Self) -> Plane<f32> {
-        let product = self.0.texels.iter().zip(&other.0.texels).map(|(own, other)| own * other.conj());
+        let product =
+            self.0.texels.iter().zip(&other.0.texels).map(|(&own, &other)| multiply(own, conjugate(other)));
         // The forward transform of a conjugate is the conjugate of the inverse, and the result is real.
         let sums = transform(Plane::new(self.0.width, self.0.height, product.collect()));
-        sums.map(|sum| sum.re / sums.texels.len() as f32)
+        sums.map(|[real, _]| real as f32 / sums.texels.len() as f32)
     }
 }
 
 /// The two-dimensional forward transform, transposed.
-fn transform(mut plane: Plane<Complex32>) -> Plane<Complex32> {
-    thread_local!(static PLANNER: RefCell<FftPlanner<f32>> = RefCell::new(FftPlanner::new()));
-    let plan = |len| PLANNER.with_borrow_mut(|planner| planner.plan_fft_forward(len));
-    plan(plane.width).process(&mut plane.texels);
-    let mut turned = Plane::from_fn(plane.height, plane.width, |x, y| plane.get(y, x));
-    plan(turned.width).process(&mut turned.texels);
-    turned
+fn transform(plane: Plane<Complex>) -> Plane<Complex> {
+    let along_rows = |mut plane: Plane<Complex>| {
+        let (fourier, mut values) = (Fourier::new(plane.width), Vec::new());
+        for row in plane.texels.chunks_exact_mut(plane.width) {
+            row.clone_into(&mut values);
+            fourier.transform(&mut values);
+            row.copy_from_slice(&values);
+        }
+        plane
+    };
+    along_rows(along_rows(plane).transposed())
 }
 
 /// The root mean square over all shifts: how well two maps of this grain agree by chance.

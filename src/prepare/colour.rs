@@ -81,7 +81,7 @@ pub fn luminance(image: Image) -> Result<Vec<f32>> {
     Ok(texels)
 }
 
-pub(super) fn open(material: &Material, role: Role) -> Result<Option<Image>> {
+fn open(material: &Material, role: Role) -> Result<Option<Image>> {
     material.sources.get(&role).map(|source| super::open(material, role, source)).transpose()
 }
 

@@ -1,7 +1,6 @@
 //! A material's height: channel, range, encoding, invert, normalize and resize, in that order.
 
 use super::channel::{Picker, settings_file};
-use super::memory::{held_bytes, peak_memory};
 use super::{check_finite, colour, each_band, open};
 use crate::bake::{self, Height, HeightFacts, Remap, RemapTable, Resampler};
 use crate::diagnostic::{Diagnostic, Result};
@@ -102,10 +101,20 @@ pub fn can_stream(settings: &Settings, header: Header) -> bool {
         && bake::fit(header.size, settings.max_size) == header.size
 }
 
-/// `source` and `image` are what `height_source` gave.
-pub fn height_from(material: &Material, source: &Source, image: Image) -> Result<Height> {
+/// Of a height that is held whole.
+pub fn held_bytes(settings: &Settings, header: Header) -> usize {
+    header.texels()
+        * match settings.height_from {
+            HeightFrom::Height => header.sample_bytes(),
+            HeightFrom::Albedo => 4,
+            // The vectors, and two planes of doubles.
+            HeightFrom::Normal => 12 + 2 * 8,
+        }
+}
+
+fn height_from(material: &Material, source: &Source, image: Image) -> Result<Height> {
     let (settings, header) = (&material.settings, image.header);
-    let needed = peak_memory(material, header, &settings.outputs).max(held_bytes(material, header));
+    let needed = held_bytes(settings, header) + header.decoding_bytes();
     memory::check("holding it", needed).map_err(|error| error.in_file(&source.path))?;
     let mut voids = 0;
     let (samples, given) = match settings.height_from {

@@ -3,14 +3,12 @@
 mod channel;
 mod colour;
 mod height;
-mod memory;
 
 pub use colour::{map_rows, texture};
-pub use height::{HeightRows, height, height_from, height_source};
-pub use memory::peak_memory;
+pub use height::{HeightRows, can_stream, height, height_source, held_bytes};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::project::{Material, Role, Source};
+use crate::project::{HeightFrom, Material, Role, Settings, Source};
 use crate::source::{Header, Image, Request, Sample, Samples, each_type};
 
 /// One of a material's sources, to be read as the map `role`.
@@ -19,6 +17,26 @@ pub fn open(material: &Material, role: Role, source: &Source) -> Result<Image> {
     let no_data = settings.no_data.filter(|_| role == Role::Height).map(|void| void.0);
     let layer = settings.layers.get(&role).map(String::as_str);
     Image::open(&source.path, Request { role, layer, raw: settings.raw, no_data })
+}
+
+/// The settings by which the source for `role` is read, with all others at their defaults. One that is not named
+/// here counts for every source, which costs a bake at worst.
+pub fn deciding(settings: &Settings, role: Role) -> Settings {
+    let plain = Settings::default();
+    let Settings { height_ratio, tile_size, format, container, .. } = plain;
+    let mut kept =
+        Settings { height_ratio, tile_size, format, container, outputs: Vec::new(), ..settings.clone() };
+    let read = if role == Role::Height { settings.height_from.role() } else { role };
+    kept.layers.retain(|&other, _| other == read);
+    if role != Role::Height {
+        let Settings { height_from, channel, no_data, range, encoding, invert, normalize, .. } = plain;
+        kept = Settings { height_from, channel, no_data, range, encoding, invert, normalize, ..kept };
+    }
+    if read != Role::Normal {
+        let Settings { normal_convention, normal_swap, normal_flip_red, .. } = plain;
+        kept = Settings { normal_convention, normal_swap, normal_flip_red, ..kept };
+    }
+    Settings { wrap: if kept.height_from == HeightFrom::Normal { kept.wrap } else { plain.wrap }, ..kept }
 }
 
 /// Passes each band of `image` to `take`, with its first row's number, while the next is being decoded.

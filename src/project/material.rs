@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::naming;
 use super::rules::Levels;
 use super::value::NoData;
+pub use crate::maps::Output;
 use crate::plane::Wrap;
 use crate::texture::HeightFormat;
 
@@ -39,8 +40,22 @@ pub struct Source {
 }
 
 /// What a source image is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Role {
     Height,
     Normal,
@@ -56,17 +71,7 @@ pub enum Role {
 impl Role {
     /// The key that names this source in a material file.
     pub fn key(self) -> &'static str {
-        match self {
-            Role::Height => "height",
-            Role::Normal => "normal",
-            Role::Albedo => "albedo",
-            Role::Roughness => "roughness",
-            Role::Smoothness => "smoothness",
-            Role::Metallic => "metallic",
-            Role::Occlusion => "occlusion",
-            Role::Opacity => "opacity",
-            Role::Emissive => "emissive",
-        }
+        self.into()
     }
 
     /// Whether a layer of this name, such as `ViewLayer.Height`, says that it holds this map.
@@ -205,16 +210,6 @@ pub enum Convention {
 pub enum Container {
     Ktx2,
     Dds,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Output {
-    Height,
-    Min,
-    Max,
-    Normal,
-    Albedo,
 }
 
 /// A `[[waive]]` table: an expectation that this material is excused from.

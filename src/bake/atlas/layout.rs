@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use super::skyline::Skyline;
-use crate::bake::{block, fit};
+use crate::bake::fit;
 use crate::project::Atlas;
 use crate::texture::TexelFormat;
 
@@ -42,7 +42,7 @@ struct Cell {
 impl Cell {
     fn new(atlas: &Atlas, index: usize, member: Member) -> Self {
         let coarsest = 1usize << (atlas.levels - 1);
-        let unit = coarsest * block(TexelFormat::Grey(atlas.format)).0;
+        let unit = coarsest * TexelFormat::Grey(atlas.format).info().block.0;
         let limit = atlas.entry_size.map(|limit| (limit / unit).max(1) * unit);
         let inner = fit(member.size, limit).map(|side| side.next_multiple_of(unit));
         // Rounding up can stretch v more than u, and the reach along v with it.

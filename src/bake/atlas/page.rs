@@ -3,7 +3,7 @@
 
 use super::Placement;
 use crate::bake::codec::LevelEncoder;
-use crate::bake::{ColourChain, Palette, block, decode_level, height_chain, level_bytes, resample};
+use crate::bake::{ColourChain, Palette, decode_level, height_chain, resample};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::{Plane, Wrap};
 use crate::texture::{HeightFormat, TexelFormat, Texture};
@@ -13,7 +13,7 @@ pub struct Page(pub Texture);
 impl Page {
     /// A page of zeros.
     pub fn new(format: TexelFormat, size: [usize; 2], levels: usize) -> Result<Self> {
-        let zeros = |level| bytemuck::try_zeroed_vec(level_bytes(format, size, level));
+        let zeros = |level| bytemuck::try_zeroed_vec(format.level_bytes(size, level));
         let levels = (0..levels).map(zeros).collect::<Result<_, _>>().map_err(|()| {
             Diagnostic::new(format!("a page of {}×{} does not fit in memory", size[0], size[1]))
                 .with_help("lower the atlas's `max_size`")
@@ -51,7 +51,7 @@ impl Page {
         Placement { rect: [x, y, width, _], gutter, .. }: Placement,
         cell: &[u8],
     ) {
-        let (side, block_bytes) = block(self.0.format);
+        let (side, block_bytes) = self.0.format.info().block;
         let blocks = |texels: usize| (texels >> level) / side;
         let (left, stride) = (blocks(x - gutter) * block_bytes, blocks(self.0.width) * block_bytes);
         let page_rows = self.0.levels[level].chunks_exact_mut(stride).skip(blocks(y - gutter));

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::pages::{Entry, page_key};
+use super::pages::{Entry, page_format, page_key};
 use super::{AtlasBake, Run, Status, Summary};
 use crate::bake::atlas::{self, Member, Placement};
-use crate::bake::level_bytes;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::memory;
 use crate::project::{Atlas, Catalog, PROJECT_FILE, Pattern, Project, Role};
@@ -14,7 +13,6 @@ use crate::store::{
     AtlasEntry, AtlasRecord, Change, FileRecord, Manifest, MaterialRecord, Subject, container, hash_of,
 };
 use crate::text::nearest;
-use crate::texture::TexelFormat;
 use crate::toml_file::TomlFile;
 
 impl Run<'_> {
@@ -113,12 +111,12 @@ impl Run<'_> {
     fn check_room(&self, atlas: &Atlas, role: Role, size: [usize; 2], entries: &[&Entry]) -> Result<()> {
         /// For a member's own chain, and its levels as floats before and after resampling.
         const WORKING_BYTES: usize = 16;
-        let format = if role == Role::Height { TexelFormat::Grey(atlas.format) } else { TexelFormat::Rgba8 };
+        let format = page_format(atlas, role);
         let of_entry = |Entry { record, placement: Placement { rect, gutter, .. }, .. }: &&Entry| {
             let texels = (rect[2] * rect[3]).max(record.size[0] * record.size[1]);
-            WORKING_BYTES * texels + 2 * level_bytes(format, [rect[2] + 2 * gutter, rect[3] + 2 * gutter], 0)
+            WORKING_BYTES * texels + 2 * format.level_bytes([rect[2] + 2 * gutter, rect[3] + 2 * gutter], 0)
         };
-        let needed = level_bytes(format, size, 0) / 3 * 4 + entries.iter().map(of_entry).max().unwrap_or(0);
+        let needed = format.level_bytes(size, 0) / 3 * 4 + entries.iter().map(of_entry).max().unwrap_or(0);
         let page = format!("a page of {}×{}", size[0], size[1]);
         let checked = match self.options.memory {
             Some(limit) if needed as u64 > limit && needed > memory::LARGE_BYTES => {

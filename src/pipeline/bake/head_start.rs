@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Run;
 use super::inputs::Inputs;
-use super::outputs::own_role;
 use crate::bake;
 use crate::diagnostic::Result;
+use crate::maps;
 use crate::prepare::{self, HeightRows};
 use crate::project::{Material, Output, Source};
 use crate::source::Image;
@@ -41,13 +41,10 @@ impl Run<'_> {
         let (before, read) = (stamps(), || Inputs::read(material, self.folder, self.reread));
         // The header comes first, so that a huge file is refused before it is hashed.
         let (source, image) = prepare::height_source(material)?;
-        let needs_whole_height = |&output: &Output| {
-            !matches!(output, Output::Height | Output::Albedo) && own_role(material, output).is_none()
-        };
         if !self.options.hand_over
             || image.header.texels() > LARGEST
             || !material.equal_heights.is_empty()
-            || material.settings.outputs.iter().any(needs_whole_height)
+            || maps::hold_height(material, &material.settings.outputs)
             || self.folder.source_hash(source, Reread::Never).is_ok()
         {
             return Ok((read()?, None));
@@ -73,7 +70,7 @@ impl Run<'_> {
     ) -> Result<HeadStart> {
         let rows = HeightRows::open(material, source, image)?;
         let (size, format) = (rows.facts.size, TexelFormat::Grey(material.settings.format));
-        let room = |level| Vec::with_capacity(bake::level_bytes(format, size, level));
+        let room = |level| Vec::with_capacity(format.level_bytes(size, level));
         let mut levels: Vec<Vec<u8>> = (0..bake::full_levels(size)).map(room).collect();
         let (file, summary) = self.write_height(material, rows, |level, bytes| {
             levels[level].extend_from_slice(bytes);

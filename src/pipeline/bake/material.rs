@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use super::head_start::HeadStart;
 use super::inputs::Inputs;
-use super::outputs::{Made, Wanted, output_path, own_role};
+use super::outputs::{Made, Wanted, output_path};
 use super::{Event, MaterialBake, Run, Status};
 use crate::bake::HeightFacts;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::prepare;
 use crate::project::{Material, Output, Role, Source};
 use crate::store::{Change, FileRecord, HeightSummary, MaterialRecord, Reread, Subject};
+use crate::{maps, memory, prepare};
 
 /// How often a material is begun again because a source changed under it.
 const ATTEMPTS: usize = 3;
@@ -74,7 +74,9 @@ impl Run<'_> {
         let rest = &to_bake[usize::from(head_start.is_some())..];
         if !rest.is_empty() {
             let kinds: Vec<_> = rest.iter().map(|wanted| wanted.output).collect();
-            let _grant = self.budget.take(prepare::peak_memory(material, image.header, &kinds) as u64);
+            let needed = maps::peak_memory(material, image.header, &kinds);
+            let _grant = self.budget.take(needed as u64);
+            memory::check("baking it", needed).map_err(|error| error.in_file(&source.path))?;
             made.extend(self.pool.install(|| self.make(material, source, image, rest))?);
         }
         let finish = |(HeadStart { file, summary, levels }, wanted): (_, &'_ Wanted)| {
@@ -124,7 +126,7 @@ impl Run<'_> {
     fn plan(&self, material: &Material, inputs: &Inputs, height: &Source) -> Result<Vec<Wanted>> {
         let mut outputs = Vec::new();
         for &output in &material.settings.outputs {
-            if own_role(material, output).is_some() || output != Output::Albedo {
+            if !output.inputs(material).is_empty() {
                 let path = output_path(material, output);
                 self.folder.path(&path)?;
                 outputs.push(Wanted { output, path, key: inputs.output_key(material, height, output) });
@@ -207,7 +209,7 @@ fn record(
         key: inputs.key.clone(),
         files,
         texel_keys: [Role::Height, Role::Normal, Role::Albedo]
-            .map(|role| (role, inputs.texel_key(material, height_source, role)))
+            .map(|role| (role, inputs.texel_key(material, height_source, Output::of(role))))
             .into(),
         checksum: String::new(),
     }

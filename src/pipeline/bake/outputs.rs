@@ -1,10 +1,11 @@
 //! Makes a material's outputs and stages them.
 
 use super::Run;
-use crate::bake::{self, Bound, HeightChain};
+use crate::bake::{self, HeightChain};
 use crate::diagnostic::Result;
-use crate::prepare::{self, HeightRows};
-use crate::project::{Container, Material, Output, Role, Source};
+use crate::maps::{self, Sources};
+use crate::prepare::HeightRows;
+use crate::project::{Container, Material, Output, Source};
 use crate::source::Image;
 use crate::store::container::{self, Shape, Writer};
 use crate::store::{Filled, HeightSummary, Staged};
@@ -24,25 +25,14 @@ pub struct Made<'w> {
     pub height: Option<HeightSummary>,
 }
 
-/// The source that an output has to itself. Without one, it is made from the height.
-pub fn own_role(material: &Material, output: Output) -> Option<Role> {
-    let role = match output {
-        Output::Normal => Role::Normal,
-        Output::Albedo => Role::Albedo,
-        Output::Height | Output::Min | Output::Max => return None,
-    };
-    material.sources.contains_key(&role).then_some(role)
-}
-
 /// In the baked folder.
 pub fn output_path(material: &Material, output: Output) -> String {
     let extension = container::extension(material.settings.container);
-    format!("{}/{}.{extension}", material.name, format!("{output:?}").to_lowercase())
+    format!("{}/{output}.{extension}", material.name)
 }
 
 impl Run<'_> {
-    /// `image` is the height's source, opened. It is decoded once at most, and is held whole only if an
-    /// output other than the height chain needs it.
+    /// `image` is the height's source, opened. It is decoded once at most.
     pub(super) fn make<'w>(
         &self,
         material: &Material,
@@ -50,42 +40,24 @@ impl Run<'_> {
         image: Image,
         wanted: &[&'w Wanted],
     ) -> Result<Vec<Made<'w>>> {
-        let settings = &material.settings;
-        let stage = |wanted: &'w Wanted, texture: Texture| {
-            let staged = self.stage_texture(&wanted.path, &wanted.key, settings.container, &texture)?;
+        let outputs: Vec<_> = wanted.iter().map(|wanted| wanted.output).collect();
+        let (sources, mut streamed) =
+            (Sources::of(material), (!maps::hold_height(material, &outputs)).then_some(image));
+        let make = |&wanted: &&'w Wanted| {
+            self.check_cancelled()?;
+            if wanted.output == Output::Height {
+                let rows = match streamed.take() {
+                    Some(image) => HeightRows::open(material, source, image)?,
+                    None => HeightRows::of(material, sources.height()?),
+                };
+                return self.stage_height(material, wanted, rows);
+            }
+            let texture = (wanted.output.map().make)(&sources)?;
+            let staged =
+                self.stage_texture(&wanted.path, &wanted.key, material.settings.container, &texture)?;
             Ok(Made { wanted, staged, height: None })
         };
-        let from_height: Vec<_> =
-            wanted.iter().filter(|wanted| own_role(material, wanted.output).is_none()).collect();
-        let mut made = match from_height[..] {
-            [] => Vec::new(),
-            [only] if only.output == Output::Height => {
-                vec![self.stage_height(material, only, HeightRows::open(material, source, image)?)?]
-            }
-            _ => {
-                let height = prepare::height_from(material, source, image)?;
-                let bounds = |bound| bake::bound_chain(&height, settings.format, settings.wrap, bound);
-                let make = |&&wanted: &&&'w Wanted| {
-                    self.check_cancelled()?;
-                    match wanted.output {
-                        Output::Height => {
-                            self.stage_height(material, wanted, HeightRows::of(material, &height))
-                        }
-                        Output::Min => stage(wanted, bounds(Bound::Min)),
-                        Output::Max => stage(wanted, bounds(Bound::Max)),
-                        _ => stage(wanted, bake::derived_normals(&height, settings.wrap)),
-                    }
-                };
-                from_height.iter().map(make).collect::<Result<_>>()?
-            }
-        };
-        for &wanted in wanted {
-            if let Some(role) = own_role(material, wanted.output) {
-                self.check_cancelled()?;
-                made.push(stage(wanted, prepare::texture(material, role)?.expect("it has that source"))?);
-            }
-        }
-        Ok(made)
+        wanted.iter().map(make).collect()
     }
 
     fn stage_height<'w>(

@@ -2,29 +2,17 @@
 
 use std::io;
 
-use dds::header::{Dx10Header, DxgiFormat, Header, ParseOptions};
+use dds::header::{Dx10Header, Header, ParseOptions};
 
-use super::{FORMATS, Shape};
-use crate::texture::{HeightFormat, TexelFormat};
+use super::Shape;
+use crate::texture::FORMATS;
 
 /// The magic number, the header and its extension.
 const HEADER_BYTES: u64 = 148;
 
-fn dxgi_format(format: TexelFormat) -> DxgiFormat {
-    match format {
-        TexelFormat::Grey(HeightFormat::R16) => DxgiFormat::R16_UNORM,
-        TexelFormat::Grey(HeightFormat::R8) => DxgiFormat::R8_UNORM,
-        TexelFormat::Grey(HeightFormat::R16f) => DxgiFormat::R16_FLOAT,
-        TexelFormat::Grey(HeightFormat::R32f) => DxgiFormat::R32_FLOAT,
-        TexelFormat::Grey(HeightFormat::Bc4) => DxgiFormat::BC4_UNORM,
-        TexelFormat::Rgba8 => DxgiFormat::R8G8B8A8_UNORM,
-        TexelFormat::Rgba8Srgb => DxgiFormat::R8G8B8A8_UNORM_SRGB,
-    }
-}
-
 /// Everything before the texels, and where each level starts.
 pub fn layout(shape: Shape) -> io::Result<(Vec<u8>, Vec<u64>)> {
-    let header = Dx10Header::new_image(shape.size[0] as u32, shape.size[1] as u32, dxgi_format(shape.format));
+    let header = Dx10Header::new_image(shape.size[0] as u32, shape.size[1] as u32, shape.format.info().dxgi);
     let mut bytes = Vec::new();
     Header::Dx10(header).with_mipmap_count(shape.levels as u32).write(&mut bytes)?;
     Ok((bytes, offsets(shape)))
@@ -34,7 +22,7 @@ pub fn layout(shape: Shape) -> io::Result<(Vec<u8>, Vec<u64>)> {
 pub fn parse(mut bytes: &[u8]) -> Option<(Shape, Vec<u64>)> {
     let header = Header::read(&mut bytes, &ParseOptions::default()).ok()?;
     let stored = header.dx10()?.dxgi_format;
-    let format = FORMATS.into_iter().find(|&format| dxgi_format(format) == stored)?;
+    let format = FORMATS.iter().find(|info| info.dxgi == stored)?.format;
     let size = [header.width() as usize, header.height() as usize];
     let shape = Shape { format, size, levels: header.mipmap_count().get() as usize };
     shape.is_possible().then(|| (shape, offsets(shape)))

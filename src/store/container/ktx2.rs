@@ -1,29 +1,16 @@
 //! The KTX 2.0 header, level index, data format descriptor and metadata.
 
-use ktx2::{Format, Header, Index, LevelIndex, dfd};
+use ktx2::{Header, Index, LevelIndex, dfd};
 
-use super::{FORMATS, Shape};
-use crate::bake::block;
-use crate::texture::{HeightFormat, TexelFormat};
+use super::Shape;
+use crate::texture::FORMATS;
 
 /// Names no version, so that a file's bytes depend on its texels alone. A multiple of four bytes long.
 const METADATA: &[u8] = b"\x12\0\0\0KTXwriter\0relievo\0\0\0";
 
-fn vulkan_format(format: TexelFormat) -> Format {
-    match format {
-        TexelFormat::Grey(HeightFormat::R16) => Format::R16_UNORM,
-        TexelFormat::Grey(HeightFormat::R8) => Format::R8_UNORM,
-        TexelFormat::Grey(HeightFormat::R16f) => Format::R16_SFLOAT,
-        TexelFormat::Grey(HeightFormat::R32f) => Format::R32_SFLOAT,
-        TexelFormat::Grey(HeightFormat::Bc4) => Format::BC4_UNORM_BLOCK,
-        TexelFormat::Rgba8 => Format::R8G8B8A8_UNORM,
-        TexelFormat::Rgba8Srgb => Format::R8G8B8A8_SRGB,
-    }
-}
-
 /// Everything before the texels, and where each level starts.
 pub fn layout(shape: Shape) -> (Vec<u8>, Vec<u64>) {
-    let format = vulkan_format(shape.format);
+    let format = shape.format.info().vulkan;
     let (descriptor, type_size) = dfd::Basic::from_format(format).expect("a core Vulkan format");
     let descriptor = dfd::Block::Basic(descriptor).to_vec();
     let dfd_byte_offset = (Header::LENGTH + shape.levels * LevelIndex::LENGTH) as u32;
@@ -34,7 +21,7 @@ pub fn layout(shape: Shape) -> (Vec<u8>, Vec<u64>) {
     // The smallest level comes first, and each starts at a multiple of both four and its block's bytes.
     let (mut offsets, mut end) = (vec![0; shape.levels], u64::from(kvd_byte_offset + kvd_byte_length));
     for level in (0..shape.levels).rev() {
-        offsets[level] = end.next_multiple_of(block(shape.format).1.max(4) as u64);
+        offsets[level] = end.next_multiple_of(shape.format.info().block.1.max(4) as u64);
         end = offsets[level] + shape.level_bytes(level);
     }
 
@@ -74,7 +61,7 @@ pub fn layout(shape: Shape) -> (Vec<u8>, Vec<u64>) {
 pub fn parse(bytes: &[u8]) -> Option<(Shape, Vec<u64>)> {
     let (header, rest) = bytes.split_first_chunk()?;
     let header = Header::from_bytes(header).ok().filter(|header| header.supercompression_scheme.is_none())?;
-    let format = FORMATS.into_iter().find(|&format| Some(vulkan_format(format)) == header.format)?;
+    let format = FORMATS.iter().find(|info| Some(info.vulkan) == header.format)?.format;
     let size = [header.pixel_width as usize, header.pixel_height as usize];
     let shape =
         Some(Shape { format, size, levels: header.level_count as usize }).filter(Shape::is_possible)?;

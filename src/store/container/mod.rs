@@ -6,20 +6,10 @@ mod ktx2;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use crate::bake::{full_levels, level_bytes};
+use crate::bake::full_levels;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::Container;
-use crate::texture::{HeightFormat, TexelFormat, Texture};
-
-const FORMATS: [TexelFormat; 7] = [
-    TexelFormat::Grey(HeightFormat::R16),
-    TexelFormat::Grey(HeightFormat::R8),
-    TexelFormat::Grey(HeightFormat::R16f),
-    TexelFormat::Grey(HeightFormat::R32f),
-    TexelFormat::Grey(HeightFormat::Bc4),
-    TexelFormat::Rgba8,
-    TexelFormat::Rgba8Srgb,
-];
+use crate::texture::{TexelFormat, Texture};
 
 /// A texture without its texels.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +21,7 @@ pub struct Shape {
 
 impl Shape {
     fn level_bytes(&self, level: usize) -> u64 {
-        level_bytes(self.format, self.size, level) as u64
+        self.format.level_bytes(self.size, level) as u64
     }
 
     /// False for what only a damaged header would claim.
