@@ -12,7 +12,7 @@ use super::material_file::MaterialFile;
 use super::naming::fold;
 use super::pattern::Pattern;
 use super::rules::{self, Levels};
-use super::value::{UserPath, within};
+use super::value::UserPath;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engines::Engine;
 use crate::paths::expand_home;
@@ -59,19 +59,15 @@ struct AtlasTable {
     format: Option<HeightFormat>,
     container: Option<Container>,
     /// Mips that are free of bleed. The pages have exactly these.
-    #[serde(default, deserialize_with = "levels")]
     #[schemars(range(min = 1, max = 15))]
     levels: Option<u32>,
     /// A page's longest side. More pages are opened as needed.
-    #[serde(default, deserialize_with = "max_size")]
     #[schemars(range(min = 1, max = 32768))]
     max_size: Option<usize>,
     /// Members with a longer side than this are shrunk.
-    #[serde(default, deserialize_with = "entry_size")]
     #[schemars(range(min = 1, max = 32768))]
     entry_size: Option<usize>,
     /// Gutters cover the reach of parallax up to this view angle, in degrees.
-    #[serde(default, deserialize_with = "max_angle")]
     #[schemars(range(min = 0, max = 89))]
     max_angle: Option<f64>,
 }
@@ -128,7 +124,7 @@ impl ProjectFile {
             return Ok(Self::default());
         }
         let toml = TomlFile::read(path)?;
-        let file: Self = toml.parse()?;
+        let file: Self = toml.parse_within(schemars::schema_for!(Self).as_value())?;
         let at = |keys: &[&str], error: Diagnostic| error.in_file(path).at_line(toml.line_of(keys));
         if let Some((role, _)) = file.defaults.sources().next() {
             let error = Diagnostic::new(format!("`{}` names one material's file", role.key()))
@@ -212,20 +208,4 @@ fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D
         Err(error) => Err(D::Error::custom(error.message)),
     };
     patterns.iter().map(check).collect()
-}
-
-fn levels<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
-    within(deserializer, "levels", 1, 15)
-}
-
-fn max_size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
-    within(deserializer, "max_size", 1, 32768)
-}
-
-fn entry_size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
-    within(deserializer, "entry_size", 1, 32768)
-}
-
-fn max_angle<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
-    within(deserializer, "max_angle", 0.0, 89.0)
 }

@@ -1,6 +1,8 @@
 //! The keys of a `.material.toml` file and of `[defaults]`.
 
-use schemars::JsonSchema;
+use std::sync::LazyLock;
+
+use schemars::{JsonSchema, Schema, schema_for};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
@@ -8,8 +10,10 @@ use super::material::{
     Channel, Container, Convention, Encoding, Endian, HeightFrom, Output, Role, Settings, Waiver,
 };
 use super::rules::{self, Levels};
-use super::value::{Layers, NoData, UserPath, Wraps, pair, within};
+use super::value::{Layers, NoData, UserPath, Wraps};
+use crate::diagnostic;
 use crate::texture::HeightFormat;
+use crate::toml_file::TomlFile;
 
 /// A material's sources and settings. Every key is optional.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -28,7 +32,7 @@ pub struct MaterialFile {
     /// Integrate the height from the normal map, or take the albedo's luminance.
     pub(super) height_from: Option<HeightFrom>,
     /// Width and height of a headerless terrain file. Left out: square.
-    #[serde(deserialize_with = "raw_size")]
+    #[schemars(inner(range(min = 1, max = 1_048_576)))]
     raw_size: Option<[usize; 2]>,
     /// Of a headerless terrain file.
     byte_order: Option<Endian>,
@@ -48,7 +52,6 @@ pub struct MaterialFile {
     /// Stretch the heights to 0..1, and scale `height_ratio` to match.
     normalize: Option<bool>,
     /// The longest side of any output, in texels.
-    #[serde(deserialize_with = "max_size")]
     #[schemars(range(min = 1, max = 1_048_576))]
     max_size: Option<usize>,
     /// Left out: as the normal map's file name says, or else "opengl".
@@ -60,11 +63,9 @@ pub struct MaterialFile {
     /// How the maps continue past their edges: one mode, or one for u and one for v.
     wrap: Option<Wraps>,
     /// Relief depth in tile widths.
-    #[serde(deserialize_with = "height_ratio")]
     #[schemars(range(min = 0, max = 10))]
     height_ratio: Option<f64>,
     /// A tile's width in metres, for engines that ask for real units.
-    #[serde(deserialize_with = "tile_size")]
     #[schemars(range(min = 1e-6, max = 1e8))]
     tile_size: Option<f64>,
     /// Of the baked height.
@@ -80,6 +81,11 @@ pub struct MaterialFile {
 }
 
 impl MaterialFile {
+    pub(super) fn parse(toml: &TomlFile) -> diagnostic::Result<Self> {
+        static SCHEMA: LazyLock<Schema> = LazyLock::new(|| schema_for!(MaterialFile));
+        toml.parse_within(SCHEMA.as_value())
+    }
+
     pub(super) fn sources(&self) -> impl Iterator<Item = (Role, &UserPath)> {
         [
             (Role::Height, &self.height),
@@ -125,7 +131,7 @@ impl MaterialFile {
             normal_convention: self.normal_convention.unwrap_or(base.normal_convention),
             normal_swap: self.normal_swap.unwrap_or(base.normal_swap),
             normal_flip_red: self.normal_flip_red.unwrap_or(base.normal_flip_red),
-            wrap: self.wrap.map_or(base.wrap, |wraps| wraps.0),
+            wrap: self.wrap.map_or(base.wrap, Wraps::axes),
             height_ratio: self.height_ratio.unwrap_or(base.height_ratio),
             tile_size: self.tile_size.unwrap_or(base.tile_size),
             format: self.format.unwrap_or(base.format),
@@ -142,35 +148,11 @@ impl Settings {
     }
 }
 
-fn raw_size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[usize; 2]>, D::Error> {
-    let size: [usize; 2] = pair(deserializer, "raw_size")?;
-    if size.iter().all(|side| (1..=1 << 30).contains(side)) {
-        Ok(Some(size))
-    } else {
-        Err(D::Error::custom(format!("`raw_size` is {size:?}, but each side must be from 1 to {}", 1 << 30)))
-    }
-}
-
 fn range<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[f64; 2]>, D::Error> {
-    let [low, high]: [f64; 2] = pair(deserializer, "range")?;
-    if low < high && (high - low).is_finite() {
-        Ok(Some([low, high]))
-    } else {
-        Err(D::Error::custom(format!(
-            "`range` is [{low}, {high}], but must be two finite numbers, the lower first; where white is \
-             deep, set `invert = true`"
-        )))
+    match <[f64; 2]>::deserialize(deserializer)? {
+        [low, high] if low >= high => Err(D::Error::custom(format!(
+            "`range` is [{low}, {high}], but must have the lower first; where white is deep, set `invert = true`"
+        ))),
+        range => Ok(Some(range)),
     }
-}
-
-fn max_size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
-    within(deserializer, "max_size", 1, 1 << 20)
-}
-
-fn height_ratio<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
-    within(deserializer, "height_ratio", 0.0, 10.0)
-}
-
-fn tile_size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
-    within(deserializer, "tile_size", 1e-6, 1e8)
 }

@@ -23,7 +23,7 @@ impl Declaration {
     /// `folder` is the file's folder, relative to the assets folder.
     pub fn read(path: &Path, folder: &str) -> Result<Self> {
         let toml = TomlFile::read(path)?;
-        let keys: MaterialFile = toml.parse()?;
+        let keys = MaterialFile::parse(&toml)?;
         let mut sources = BTreeMap::new();
         for (role, typed) in keys.sources() {
             let source = Source {

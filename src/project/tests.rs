@@ -388,10 +388,13 @@ fn a_height_can_come_from_another_map() {
 fn a_bad_material_file_names_its_line_and_cause() {
     for (line, expected) in [
         ("heigth_ratio = 0.1", "did you mean `height_ratio`?"),
-        ("height_ratio = -1", "from 0 to 10"),
-        ("height_ratio = nan", "from 0 to 10"),
+        ("height_ratio = -1", "at least 0 and at most 10"),
+        ("height_ratio = nan", "finite"),
+        ("range = [0, inf]", "finite"),
+        ("raw_size = [4, 0]", "at least 1"),
+        ("wrap = ['clamp', 'clamp', 'clamp']", "`wrap`"),
         ("range = [1, 0]", "the lower first"),
-        ("range = [0, 1, 2]", "two numbers"),
+        ("range = [0, 1, 2]", "exactly 2 values"),
         ("wrap = 'mirror'", "\"repeat\", \"clamp\""),
         ("format = 'r15'", "r16"),
         ("lint.seem = 'off'", "seam"),
@@ -417,12 +420,13 @@ fn a_bad_project_file_names_its_line_and_cause() {
     let atlas = "[[atlas]]\nmaterials = ['*']\n";
     for (text, line, expected) in [
         (format!("{atlas}name = '../up'"), 3, "cannot name a folder"),
-        (format!("{atlas}name = 'a'\nlevels = 0"), 4, "from 1 to 15"),
-        (format!("{atlas}name = 'a'\nmax_angle = 90"), 4, "from 0 to 89"),
+        (format!("{atlas}name = 'a'\nlevels = 0"), 4, "at least 1 and at most 15"),
+        (format!("{atlas}name = 'a'\nmax_angle = 90"), 4, "at most 89"),
         (format!("{atlas}name = 'a'\n{atlas}name = 'A'"), 6, "another atlas"),
         ("[[atlas]]\nname = 'a'\nmaterials = ['[*']".into(), 3, "not a valid glob"),
         ("[defaults]\nheight = 'a.png'".into(), 2, "one material's file"),
         ("[[defaults.waive]]\nscenario = 'a'\nreason = ' '".into(), 3, "needs a `reason`"),
+        ("[defaults]\nno_data = nan\ntile_size = 0".into(), 3, "`defaults.tile_size` is 0"),
         ("[default]".into(), 1, "did you mean `defaults`?"),
     ] {
         let error = try_find(&["a_h.png", &format!("relievo.toml = {text}")]).unwrap_err();

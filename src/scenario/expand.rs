@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::name::{case_name, spell};
 use super::schema::{Judging, SCHEMA};
-use super::tree::{Fault, Node, deserialize, find, leaves, merge, nest, take};
-use super::validate::validate;
 use super::{Case, CaseId, Scene};
 use crate::project::Pattern;
 use crate::text::likely;
+use crate::toml_file::tree::{Fault, Node, deserialize, find, leaves, merge, nest, take};
+use crate::toml_file::validate;
 
 const MOST_CASES: usize = 10_000;
 

@@ -11,11 +11,11 @@ use walkdir::WalkDir;
 use super::document::Document;
 use super::expand::expand;
 use super::schema::SCHEMA;
-use super::tree::{Fault, deserialize, take};
-use super::validate::validate;
 use super::{Case, expect};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::{Catalog, Project};
+use crate::toml_file::tree::{Fault, deserialize, take};
+use crate::toml_file::validate;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scenario {

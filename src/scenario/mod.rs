@@ -11,8 +11,6 @@ pub mod scene;
 mod schema;
 #[cfg(test)]
 mod tests;
-mod tree;
-mod validate;
 
 pub use case::{Case, CaseId, Expectation, Limits};
 pub use load::{Scenario, load, load_all, load_matching, selects};

@@ -1,9 +1,15 @@
 //! Reading users' TOML files, with errors that name the line.
 
+pub mod tree;
+mod validate;
+
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
+use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+pub use validate::{ANY_FLOAT, validate};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text::nearest;
@@ -37,6 +43,15 @@ impl TomlFile {
                 _ => diagnostic,
             }
         })
+    }
+
+    /// As `parse`, with the numbers and lists held to the ranges and lengths in `schema`, which is `T`'s.
+    pub fn parse_within<T: DeserializeOwned>(&self, schema: &Value) -> Result<T> {
+        let value = self.parse()?;
+        let table = DeTable::parse(&self.text).expect("it has just been parsed");
+        validate(&Spanned::new(table.span(), DeValue::Table(table.into_inner())), schema, schema)
+            .map_err(|fault| fault.error.in_file(&self.path).at_line(self.line_at(fault.at)))?;
+        Ok(value)
     }
 
     /// The line of the value that `keys` lead to. An array's key is an index, as in `["atlas", "0", "name"]`.

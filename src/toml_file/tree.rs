@@ -11,7 +11,7 @@ use crate::toml_file::explain;
 
 pub type Node<'a> = Spanned<DeValue<'a>>;
 
-/// An error at a byte of a scenario's files, counted through all of them in a row.
+/// An error at a byte of a file. A scenario's are counted through all its files in a row.
 #[derive(Debug)]
 pub struct Fault {
     pub at: usize,

@@ -12,6 +12,9 @@ pub fn validate(node: &Node, schema: &Value, root: &Value) -> Result<(), Fault> 
     Place { node, key: String::new(), root }.check(schema)
 }
 
+/// The `format` of a number that may be huge, infinite or NaN.
+pub const ANY_FLOAT: &str = "any-float";
+
 type Relation = fn(&f64, &f64) -> bool;
 
 struct Place<'p, 'a> {
@@ -55,7 +58,7 @@ impl<'p, 'a> Place<'p, 'a> {
     fn check_number(&self, schema: &Value) -> Result<(), Fault> {
         let value: f64 = deserialize(self.node.clone())?;
         // The renderer works in single precision.
-        if !(value as f32).is_finite() {
+        if !(value as f32).is_finite() && schema["format"] != ANY_FLOAT {
             return Err(self.fault("must be a finite number"));
         }
         let bounds: [(_, _, Relation); 4] = [
