@@ -70,7 +70,7 @@ fn palette(first: u8, second: u8) -> [f64; 8] {
 }
 
 /// Endpoints, `low` below `high`, and the squared error that they leave.
-struct Fit {
+struct Endpoints {
     low: Lanes,
     high: Lanes,
     error: Lanes,
@@ -130,15 +130,15 @@ fn extent(texels: &Texels, margin: Lanes) -> [Lanes; 2] {
 
 /// Tries a 4×4 grid of endpoints around the texels' extent, then ever finer grids around the best.
 #[inline(always)]
-fn search<const STEPS: usize>(texels: &Texels, low: Lanes, high: Lanes) -> Fit {
+fn search<const STEPS: usize>(texels: &Texels, low: Lanes, high: Lanes) -> Endpoints {
     // A stride of 0 marks a block that is done.
     let mut stride = each(|l| max(round((high[l] - low[l]) / 32.0), 1.0));
     let mut best =
-        Fit { low: each(|l| round(low[l])), high: each(|l| round(high[l])), error: [f32::INFINITY; _] };
+        Endpoints { low: each(|l| round(low[l])), high: each(|l| round(high[l])), error: [f32::INFINITY; _] };
     let to_extremes = each(|i| each(|l| min(texels[i][l], 255.0 - texels[i][l])));
     let to_extremes = each(|i| each(|l| to_extremes[i][l] * to_extremes[i][l]));
     while stride != [0.0; LANES] {
-        let Fit { low: around_low, high: around_high, .. } = best;
+        let Endpoints { low: around_low, high: around_high, .. } = best;
         for trial in 0..16 {
             let (up, down) = ((trial / 4 - 1) as f32, (trial % 4 - 2) as f32);
             let low = each(|l| min(max(around_low[l] + up * stride[l], 0.0), 254.0));
@@ -146,7 +146,7 @@ fn search<const STEPS: usize>(texels: &Texels, low: Lanes, high: Lanes) -> Fit {
             let error = squared_error::<STEPS>(texels, &to_extremes, low, high);
             let keep_best =
                 |new: Lanes, old: Lanes| each(|l| if error[l] < best.error[l] { new[l] } else { old[l] });
-            best = Fit {
+            best = Endpoints {
                 low: keep_best(low, best.low),
                 high: keep_best(high, best.high),
                 error: keep_best(error, best.error),

@@ -7,14 +7,14 @@ use crate::texture::{TexelFormat, Texture};
 
 /// What the four channels of a map mean, which decides how they are averaged and stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Palette {
+pub enum ColourKind {
     /// Linear light and alpha, stored as sRGB. Alpha does not weigh the colour: it often holds another map.
     Colour,
     /// A vector in −1..1 and an unused channel. Averages are stored at unit length.
     Normal,
 }
 
-impl Palette {
+impl ColourKind {
     pub fn format(self) -> TexelFormat {
         if self == Self::Colour { TexelFormat::Rgba8Srgb } else { TexelFormat::Rgba8 }
     }
@@ -49,7 +49,7 @@ impl Palette {
 
 /// Bakes a chain of `size` from the rows of a map of any size.
 pub struct ColourChain {
-    palette: Palette,
+    kind: ColourKind,
     resampler: Option<Resampler<4>>,
     pyramid: Pyramid<4>,
     texture: Texture,
@@ -57,11 +57,11 @@ pub struct ColourChain {
 }
 
 impl ColourChain {
-    pub fn new(palette: Palette, source_size: [usize; 2], size: [usize; 2]) -> Self {
-        let (format, count) = (palette.format(), full_levels(size));
+    pub fn new(kind: ColourKind, source_size: [usize; 2], size: [usize; 2]) -> Self {
+        let (format, count) = (kind.format(), full_levels(size));
         let levels = (0..count).map(|level| Vec::with_capacity(format.level_bytes(size, level))).collect();
         Self {
-            palette,
+            kind,
             resampler: (source_size != size).then(|| Resampler::new(source_size, size)),
             pyramid: Pyramid::new(size, count),
             texture: Texture { format, width: size[0], height: size[1], levels },
@@ -70,9 +70,9 @@ impl ColourChain {
     }
 
     pub fn push(&mut self, texels: &[[f32; 4]]) {
-        let (palette, resampled, levels) = (self.palette, self.resampler.is_some(), &mut self.texture.levels);
+        let (kind, resampled, levels) = (self.kind, self.resampler.is_some(), &mut self.texture.levels);
         let mut store =
-            |level: usize, row: &[f64]| palette.encode(row, resampled || level > 0, &mut levels[level]);
+            |level: usize, row: &[f64]| kind.encode(row, resampled || level > 0, &mut levels[level]);
         match &mut self.resampler {
             Some(resampler) => {
                 resampler.push(texels.as_flattened(), |row| self.pyramid.push(row, &mut store))

@@ -23,7 +23,7 @@ mod voids;
 pub use bounds::{Bound, bound_chain, bound_format};
 pub use chain::{HeightChain, full_levels, height_chain};
 pub use codec::decode_level;
-pub use colour::{ColourChain, Palette};
+pub use colour::{ColourChain, ColourKind};
 pub use height::{Height, HeightFacts};
 pub use integrate::integrate;
 pub use normals::{derived_normals, unit};

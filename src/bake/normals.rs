@@ -1,6 +1,6 @@
 //! Normals from heights.
 
-use super::{ColourChain, Height, Palette};
+use super::{ColourChain, ColourKind, Height};
 use crate::plane::Wrap;
 use crate::texture::Texture;
 
@@ -16,7 +16,7 @@ pub fn derived_normals(height: &Height, wrap: [Wrap; 2]) -> Texture {
     // Texels are square, so the relief is this many of them deep along both axes.
     let depth = (height.facts.height_ratio * width as f64) as f32;
     let columns: Vec<_> = (0..width).map(|x| neighbours(x, width, wrap[0])).collect();
-    let mut chain = ColourChain::new(Palette::Normal, size, size);
+    let mut chain = ColourChain::new(ColourKind::Normal, size, size);
     let (mut above, mut level, mut below, mut normals) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for y in 0..rows {
         let (up, down, down_run) = neighbours(y, rows, wrap[1]);

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Global, Shows, Verdict, streams};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::lint::{Edit, Report, Severity, Stats};
+use crate::lint::{Edit, LintReport, Severity, Stats};
 use crate::pipeline::lint::{Fixed, Linted};
 use crate::project::Catalog;
 use crate::report::count;
@@ -34,7 +34,7 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct LintJson<'a> {
-    materials: &'a [Report],
+    materials: &'a [LintReport],
     fixed: &'a [Fixed],
     unmatched: &'a [String],
     warnings: &'a [Diagnostic],
@@ -76,7 +76,7 @@ fn print(global: &Global, Linted { materials, fixed, .. }: &Linted, unmatched: &
     }
 }
 
-fn print_material(global: &Global, report: &Report) {
+fn print_material(global: &Global, report: &LintReport) {
     let source = report.height.as_ref().map(|source| format!("  ({source})")).unwrap_or_default();
     global.say(printable(&format!("{}{source}", report.name)));
     if let Some(Stats { min, max, mean, std, levels }) = report.stats {

@@ -22,7 +22,7 @@ const GOOD_MATCH: f32 = 0.6;
 const SLIGHT: f32 = 0.012;
 const TILINGS: [f32; 5] = [1.25, 1.5, 2.0, 3.0, 4.0];
 
-pub struct Placement {
+pub struct Alignment {
     pub finding: Option<Finding>,
     /// Texel for texel, the two maps still show the same features. If not, a regular pattern can pass for
     /// its own inverse.
@@ -30,7 +30,7 @@ pub struct Placement {
 }
 
 /// How one kind of map is compared with the height.
-struct Kind {
+struct Comparison {
     name: &'static str,
     score: fn(&Plane<f32>, &[Plane<f32>]) -> Plane<f32>,
     /// In texels of the reduced maps. Light painted into an albedo moves its edges a little.
@@ -40,14 +40,14 @@ struct Kind {
     symptom: &'static str,
 }
 
-const NORMALS: Kind = Kind {
+const NORMALS: Comparison = Comparison {
     name: "normal map",
     score: score_slopes,
     least_shift: 1.0,
     is_painted: false,
     symptom: "light and shade sit beside the relief that they belong to",
 };
-const ALBEDO: Kind = Kind {
+const ALBEDO: Comparison = Comparison {
     name: "albedo",
     score: score_lightness,
     least_shift: 2.5,
@@ -55,7 +55,7 @@ const ALBEDO: Kind = Kind {
     symptom: "the colours slide over the relief, and its edges cut through the painted ones",
 };
 
-pub fn of_normals(height: &Plane<f32>, slopes: &[Plane<f32>; 2], full_size: [usize; 2]) -> Placement {
+pub fn of_normals(height: &Plane<f32>, slopes: &[Plane<f32>; 2], full_size: [usize; 2]) -> Alignment {
     place(&NORMALS, height, slopes, full_size)
 }
 
@@ -73,41 +73,40 @@ pub fn of_albedo(height: &Plane<f32>, lightness: &Plane<f32>, full_size: [usize;
     place(&ALBEDO, height, std::slice::from_ref(lightness), full_size).finding
 }
 
-fn place(kind: &Kind, height: &Plane<f32>, other: &[Plane<f32>], full_size: [usize; 2]) -> Placement {
+fn place(map: &Comparison, height: &Plane<f32>, other: &[Plane<f32>], full_size: [usize; 2]) -> Alignment {
     let size = size_of(&other[0]);
     let height = resized(height, size);
-    let Some(direct) = Match::find(kind, &height, other) else {
-        return Placement { finding: None, is_comparable: false };
+    let Some(direct) = Match::find(map, &height, other) else {
+        return Alignment { finding: None, is_comparable: false };
     };
     let report = |found: &Match, fault: String| {
         let message = format!(
             "the {} {fault} (it matches {:.2} so, and {:.2} as it lies)",
-            kind.name, found.score, direct.in_place
+            map.name, found.score, direct.in_place
         );
         Finding::warning(Rule::Misaligned, found.score.into(), message)
-            .looks(kind.symptom)
+            .looks(map.symptom)
             .cure("export both maps again from the same source, with the same offset and tiling")
     };
 
     let is_better = |(found, _): &(Match, String)| found.is_sure() && found.score >= 1.5 * direct.score + 0.1;
-    let rearranged =
-        if direct.score < GOOD_MATCH { rearrangements(kind, &height, other) } else { Vec::new() };
+    let rearranged = if direct.score < GOOD_MATCH { rearrangements(map, &height, other) } else { Vec::new() };
     if let Some((found, fault)) =
         rearranged.into_iter().filter(is_better).max_by(|a, b| a.0.score.total_cmp(&b.0.score))
     {
-        return Placement { finding: Some(report(&found, fault)), is_comparable: false };
+        return Alignment { finding: Some(report(&found, fault)), is_comparable: false };
     }
 
     let [x, y] = direct.shift;
     let texels = [0, 1].map(|axis| (direct.shift[axis] * full_size[axis] as f32 / size[axis] as f32).round());
     // Normals made by forward differences lie half a texel off, so one texel is let pass.
-    let is_far = x.hypot(y) >= kind.least_shift && texels.iter().any(|texels| texels.abs() >= 2.0);
+    let is_far = x.hypot(y) >= map.least_shift && texels.iter().any(|texels| texels.abs() >= 2.0);
     let unexplained = |score: f32| 1.0 - score * score;
     let is_better = direct.score >= 1.3 * direct.in_place + 0.05
         || direct.score >= direct.in_place + 0.02
             && unexplained(direct.score) <= 0.7 * unexplained(direct.in_place);
     if !(is_far && is_better && direct.is_sure()) {
-        return Placement { finding: None, is_comparable: true };
+        return Alignment { finding: None, is_comparable: true };
     }
     let along = |texels: f32, [less, more]: [&str; 2]| {
         (texels != 0.0).then(|| format!("{} texels {}", texels.abs(), if texels < 0.0 { less } else { more }))
@@ -117,18 +116,18 @@ fn place(kind: &Kind, height: &Plane<f32>, other: &[Plane<f32>], full_size: [usi
         .flatten()
         .collect();
     let finding = report(&direct, format!("is shifted against the height, by about {}", parts.join(" and ")));
-    let is_slight = (kind.is_painted || direct.overlaps && direct.in_place >= 0.4 * direct.score)
+    let is_slight = (map.is_painted || direct.overlaps && direct.in_place >= 0.4 * direct.score)
         && x.hypot(y) < SLIGHT * ((size[0] * size[1]) as f32).sqrt();
-    Placement { finding: Some(finding.weak_unless(!is_slight)), is_comparable: is_slight }
+    Alignment { finding: Some(finding.weak_unless(!is_slight)), is_comparable: is_slight }
 }
 
 /// The best match for each mirroring and tiling, with the fault that it would show.
-fn rearrangements(kind: &Kind, height: &Plane<f32>, other: &[Plane<f32>]) -> Vec<(Match, String)> {
+fn rearrangements(map: &Comparison, height: &Plane<f32>, other: &[Plane<f32>]) -> Vec<(Match, String)> {
     let [width, rows] = size_of(height);
     let each = |change: &dyn Fn(&Plane<f32>) -> Plane<f32>| other.iter().map(change).collect::<Vec<_>>();
     let mut found = Vec::new();
     let mut attempt = |height: &Plane<f32>, other: &[Plane<f32>], fault: String| {
-        found.extend(Match::find(kind, height, other).map(|found| (found, fault)));
+        found.extend(Match::find(map, height, other).map(|found| (found, fault)));
     };
     let upside_down = |plane: &Plane<f32>| Plane::from_fn(width, rows, |x, y| plane.get(x, rows - 1 - y));
     let mirrored = |plane: &Plane<f32>| Plane::from_fn(width, rows, |x, y| plane.get(width - 1 - x, y));
@@ -140,7 +139,7 @@ fn rearrangements(kind: &Kind, height: &Plane<f32>, other: &[Plane<f32>]) -> Vec
         let whole = |plane: &Plane<f32>| resized(plane, part);
         attempt(&whole(height), &each(&corner), format!("repeats {times} times to the height's once"));
         // A few straight edges, as of a chequered floor, resemble a corner of many a height.
-        if !kind.is_painted || repeats(height, part) {
+        if !map.is_painted || repeats(height, part) {
             attempt(&corner(height), &each(&whole), format!("repeats once to the height's {times} times"));
         }
     }
@@ -167,11 +166,11 @@ struct Match {
 }
 
 impl Match {
-    fn find(kind: &Kind, height: &Plane<f32>, other: &[Plane<f32>]) -> Option<Self> {
+    fn find(map: &Comparison, height: &Plane<f32>, other: &[Plane<f32>]) -> Option<Self> {
         if height.width.min(height.height) < LEAST_SIDE {
             return None;
         }
-        let scores = (kind.score)(height, other);
+        let scores = (map.score)(height, other);
         let signed = |at: usize, len: usize| if at > len / 2 { at as f32 - len as f32 } else { at as f32 };
         let shift_at = |index: usize| {
             [signed(index % scores.width, scores.width), signed(index / scores.width, scores.height)]

@@ -27,7 +27,7 @@ const MOST_SAMPLES: usize = 8192;
 const CLOSE_FIT: f64 = 0.15;
 
 /// One texel's three logarithms, as in the formula above.
-struct Sample {
+struct LogSlopes {
     gain: f64,
     curve: f64,
     stated: f64,
@@ -112,7 +112,7 @@ fn blurred(plane: &Plane<f32>) -> Plane<f32> {
 }
 
 /// The steeper half of the texels, where the two maps show the same feature.
-fn samples(linear: &Plane<f32>, decoded: &Plane<f32>, [right, down]: &[Plane<f32>; 2]) -> Vec<Sample> {
+fn samples(linear: &Plane<f32>, decoded: &Plane<f32>, [right, down]: &[Plane<f32>; 2]) -> Vec<LogSlopes> {
     let length = |[x, y]: [f32; 2]| f64::from(x * x + y * y).sqrt();
     let typical = median(right.texels.iter().zip(&down.texels).map(|(&x, &y)| length([x, y])).collect());
     let mut steep = Vec::new();
@@ -125,7 +125,7 @@ fn samples(linear: &Plane<f32>, decoded: &Plane<f32>, [right, down]: &[Plane<f32
         }
     }
     let stride = steep.len().div_ceil(MOST_SAMPLES).max(1);
-    let sample = |[own, stated, decoded]: [f64; 3]| Sample {
+    let sample = |[own, stated, decoded]: [f64; 3]| LogSlopes {
         gain: (stated / own).ln(),
         curve: (decoded / own).ln(),
         stated: stated.ln(),

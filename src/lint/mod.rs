@@ -4,27 +4,27 @@
 //! Anything weaker is a note, which no setting raises and no fix acts on.
 
 mod alignment;
-mod alone;
 mod correlate;
 mod curve;
 mod fix;
+mod measure;
 mod orientation;
 mod reading;
 mod reduce;
 mod regression;
 mod report;
 mod seam;
-mod survey;
+mod statistics;
 
 pub use fix::rewrite;
 pub use reading::byte_order;
 pub use reduce::Reduction;
-pub use report::{Edit, Finding, Report, Severity, Stats};
+pub use report::{Edit, Finding, LintReport, Severity, Stats};
 
 use crate::bake::Height;
 use crate::plane::Plane;
 use crate::project::{HeightFrom, Material, Role, Rule, Settings};
-use survey::Survey;
+use measure::Measurements;
 
 /// A material's maps, as its settings will bake them.
 pub struct Maps<'a> {
@@ -48,26 +48,26 @@ pub fn stored_settings(settings: &Settings) -> Settings {
 }
 
 /// `findings` holds those that came up in reading the maps.
-pub fn judge(material: &Material, maps: &Maps, mut findings: Vec<Finding>) -> Report {
+pub fn judge(material: &Material, maps: &Maps, mut findings: Vec<Finding>) -> LintReport {
     let settings = &material.settings;
-    let survey = Survey::of(maps.height);
-    findings.extend(reading::voids(&survey, maps.height.facts, settings));
+    let measured = Measurements::of(maps.height);
+    findings.extend(reading::voids(&measured, maps.height.facts, settings));
     let mut implied_ratio = None;
     match &maps.slopes {
         Some(slopes) if settings.height_from == HeightFrom::Normal => {
             findings.extend(orientation::of_normals_alone(slopes, settings));
         }
         Some(slopes) => {
-            let placement = alignment::of_normals(&survey.reduced, slopes, maps.height.facts.size);
-            if placement.is_comparable {
+            let alignment = alignment::of_normals(&measured.reduced, slopes, maps.height.facts.size);
+            if alignment.is_comparable {
                 let occlusion = maps.occlusion.as_ref();
                 let is_deep =
-                    occlusion.and_then(|map| orientation::is_deep_by_occlusion(&survey.reduced, map));
+                    occlusion.and_then(|map| orientation::is_deep_by_occlusion(&measured.reduced, map));
                 let orientation =
-                    orientation::judge(&survey.reduced, slopes, maps.height.facts.size, is_deep, settings);
+                    orientation::judge(&measured.reduced, slopes, maps.height.facts.size, is_deep, settings);
                 if orientation.rise.is_none()
                     && orientation.findings.is_empty()
-                    && placement.finding.is_none()
+                    && alignment.finding.is_none()
                 {
                     findings.push(alignment::unrelated_normals());
                 }
@@ -76,22 +76,22 @@ pub fn judge(material: &Material, maps: &Maps, mut findings: Vec<Finding>) -> Re
                 let stretch =
                     Some(settings.height_ratio / maps.height.facts.height_ratio).filter(|by| by.is_finite());
                 implied_ratio = orientation.implied_ratio.map(|ratio| ratio * stretch.unwrap_or(1.0));
-                if let Some(mut rise) = orientation.rise.filter(|_| placement.finding.is_none()) {
+                if let Some(mut rise) = orientation.rise.filter(|_| alignment.finding.is_none()) {
                     if settings.invert {
                         rise = rise.map(|plane| plane.map(|slope| -slope));
                     }
                     findings.extend(curve::judge(maps.stored, &rise, settings));
                 }
             }
-            findings.extend(placement.finding);
+            findings.extend(alignment.finding);
         }
         None => {}
     }
     if let Some(lightness) = maps.lightness.as_ref().filter(|_| settings.height_from != HeightFrom::Albedo) {
-        findings.extend(alignment::of_albedo(&survey.reduced, lightness, maps.height.facts.size));
+        findings.extend(alignment::of_albedo(&measured.reduced, lightness, maps.height.facts.size));
     }
-    findings.extend(seam::judge(&survey, settings.wrap));
-    findings.extend(alone::judge(&survey, maps, settings));
+    findings.extend(seam::judge(&measured, settings.wrap));
+    findings.extend(statistics::judge(&measured, maps, settings));
     // Where the middle lies depends on which way is up.
     let is_open = |finding: &Finding| finding.severity != Severity::Note && finding.fix.is_empty();
     if findings.iter().any(|finding| {
@@ -103,11 +103,11 @@ pub fn judge(material: &Material, maps: &Maps, mut findings: Vec<Finding>) -> Re
     let mut findings: Vec<_> =
         findings.into_iter().filter_map(|finding| finding.at(&material.lint)).collect();
     findings.sort_by_key(|finding| (finding.severity, finding.rule));
-    Report {
+    LintReport {
         name: material.name.clone(),
         height: Some(maps.height.source.clone()),
-        stats: Some(survey.stats),
-        histogram: survey.histogram,
+        stats: Some(measured.stats),
+        histogram: measured.histogram,
         implied_ratio,
         findings,
     }

@@ -1,8 +1,8 @@
 //! Whether the height's stored values are read as they were meant. If not, nothing else is worth measuring.
 
 use super::correlate::LEAST_SIDE;
+use super::measure::Measurements;
 use super::report::Finding;
-use super::survey::Survey;
 use crate::bake::{Height, HeightFacts};
 use crate::project::{Endian, Rule, Settings};
 
@@ -12,7 +12,7 @@ const USUAL_VOIDS: [f64; 5] = [-9999.0, -32767.0, -32768.0, -99999.0, -999999.0]
 /// For raw terrain: `own` is read in the declared byte order, unless that gave no numbers, and `other` in the
 /// other. The wrong order makes the finest byte the coarsest, which is noise.
 pub fn byte_order(own: Option<&Height>, other: &Height, settings: &Settings) -> Option<Finding> {
-    let roughness = |height| Survey::of(height).roughness();
+    let roughness = |height| Measurements::of(height).roughness();
     let (own, smooth) = (own.map_or(std::f64::consts::SQRT_2, roughness), roughness(other));
     let order = if settings.raw.byte_order == Endian::Little { "big" } else { "little" };
     (other.facts.size[0] >= LEAST_SIDE && own > 2.0 * smooth).then(|| {
@@ -25,13 +25,13 @@ pub fn byte_order(own: Option<&Height>, other: &Height, settings: &Settings) -> 
 
 /// The voids that were filled, and any that nothing declares.
 pub fn voids(
-    survey: &Survey,
+    measured: &Measurements,
     HeightFacts { range: [lowest, _], voids, .. }: HeightFacts,
     settings: &Settings,
 ) -> Option<Finding> {
-    let above_lowest = if settings.invert { survey.histogram.len() - 2 } else { 1 };
+    let above_lowest = if settings.invert { measured.histogram.len() - 2 } else { 1 };
     let is_usual = settings.range.is_none() && (USUAL_VOIDS.contains(&lowest) || lowest < -1e30);
-    if is_usual && survey.histogram[above_lowest] == 0 && voids == 0 {
+    if is_usual && measured.histogram[above_lowest] == 0 && voids == 0 {
         let message =
             format!("its lowest value, {lowest:?}, lies far below the rest and usually marks a void");
         let finding = Finding::warning(Rule::NoData, lowest, message);

@@ -10,7 +10,7 @@ use crate::project::{Level, Rule};
 
 /// One entry of `lint --json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Report {
+pub struct LintReport {
     pub name: String,
     /// The file that the height was taken from, relative to the assets folder.
     pub height: Option<String>,
@@ -70,7 +70,7 @@ pub struct Edit {
     pub value: toml::Value,
 }
 
-impl Report {
+impl LintReport {
     pub fn unreadable(name: &str, height: Option<String>, error: &Diagnostic) -> Self {
         let findings = vec![Finding::unreadable(error)];
         Self { name: name.into(), height, stats: None, histogram: Vec::new(), implied_ratio: None, findings }

@@ -3,8 +3,8 @@
 //! The step across the wrap is held against the worst step between two lines inside the map. The mean one
 //! would accuse every wall whose mortar runs along the border.
 
+use super::measure::{Measurements, Step};
 use super::report::Finding;
-use super::survey::{Step, Survey};
 use crate::plane::Wrap;
 use crate::project::Rule;
 
@@ -15,8 +15,8 @@ const LEAST_STEP: f64 = 1.0 / 255.0;
 /// With fewer lines, the worst of them says too little.
 const LEAST_LINES: usize = 4;
 
-pub fn judge(survey: &Survey, wrap: [Wrap; 2]) -> Vec<Finding> {
-    let seams = [0, 1].map(|axis| (wrap[axis] == Wrap::Repeat).then(|| along(survey, axis)).flatten());
+pub fn judge(measured: &Measurements, wrap: [Wrap; 2]) -> Vec<Finding> {
+    let seams = [0, 1].map(|axis| (wrap[axis] == Wrap::Repeat).then(|| along(measured, axis)).flatten());
     // One `wrap` answers both axes.
     let clamped = match [0, 1].map(|axis| wrap[axis] == Wrap::Clamp || seams[axis].is_some()) {
         [true, false] => "[\"clamp\", \"repeat\"]",
@@ -29,11 +29,11 @@ pub fn judge(survey: &Survey, wrap: [Wrap; 2]) -> Vec<Finding> {
 }
 
 /// The finding, and whether its evidence is clear.
-fn along(survey: &Survey, axis: usize) -> Option<(Finding, bool)> {
+fn along(measured: &Measurements, axis: usize) -> Option<(Finding, bool)> {
     let (across, inside) =
-        survey.steps[axis].split_last().filter(|(_, inside)| inside.len() >= LEAST_LINES)?;
-    let len = survey.steps[1 - axis].len();
-    let floor = LEAST_STEP * (survey.stats.max - survey.stats.min);
+        measured.steps[axis].split_last().filter(|(_, inside)| inside.len() >= LEAST_LINES)?;
+    let len = measured.steps[1 - axis].len();
+    let floor = LEAST_STEP * (measured.stats.max - measured.stats.min);
     let step = across.size(len);
     if step <= floor {
         return None;

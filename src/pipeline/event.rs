@@ -45,7 +45,7 @@ pub enum Event {
     /// These materials are about to be checked, and baked if they are stale.
     Baking(Vec<String>),
     Manifest(Arc<Manifest>),
-    Lint(Arc<lint::Report>),
+    Lint(Arc<lint::LintReport>),
     /// The verdicts of these cases are out of date.
     Queued(Vec<CaseId>),
     /// The verdicts of these hold after all.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{HeightRows, check_finite, each_band, height_source};
-use crate::bake::{self, ColourChain, HeightChain, Palette, srgb};
+use crate::bake::{self, ColourChain, ColourKind, HeightChain, srgb};
 use crate::diagnostic::Result;
 use crate::memory;
 use crate::plane::Plane;
@@ -34,9 +34,9 @@ pub fn texture(material: &Material, role: Role) -> Result<Option<Texture>> {
     let Some(image) = open(material, role)? else { return Ok(None) };
     let (from, to) = (image.header.size, bake::fit(image.header.size, settings.max_size));
     check_room(image.path(), from)?;
-    let palette = match role {
-        Role::Normal => Palette::Normal,
-        Role::Albedo | Role::Emissive => Palette::Colour,
+    let kind = match role {
+        Role::Normal => ColourKind::Normal,
+        Role::Albedo | Role::Emissive => ColourKind::Colour,
         _ => {
             return Ok(Some(bake::height_chain(
                 &bake::resample(&grey(material, role, image)?, to),
@@ -44,10 +44,10 @@ pub fn texture(material: &Material, role: Role) -> Result<Option<Texture>> {
             )));
         }
     };
-    let mut chain = ColourChain::new(palette, from, to);
-    match palette {
-        Palette::Normal => normal_rows(image, settings, |row| chain.push(row))?,
-        Palette::Colour => rows(image, Curve::Srgb, |row| chain.push(row))?,
+    let mut chain = ColourChain::new(kind, from, to);
+    match kind {
+        ColourKind::Normal => normal_rows(image, settings, |row| chain.push(row))?,
+        ColourKind::Colour => rows(image, Curve::Srgb, |row| chain.push(row))?,
     }
     Ok(Some(chain.into_texture()))
 }

@@ -9,7 +9,7 @@ use super::material::{Material, Role};
 use super::naming::Kind;
 use super::pattern::Pattern;
 use super::resolve::{self, Declaration, join};
-use super::scan::{self, Folder};
+use super::scan::{self, FolderListing};
 use super::{MATERIAL_SUFFIX, Project, naming};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text::likely;
@@ -148,7 +148,7 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(project: &'a Project, folders: &'a BTreeMap<String, Folder>) -> Self {
+    fn new(project: &'a Project, folders: &'a BTreeMap<String, FolderListing>) -> Self {
         let mut groups = HashMap::new();
         let mut group_of_image = HashMap::new();
         for (path, folder) in folders {
@@ -180,7 +180,7 @@ impl<'a> Search<'a> {
     }
 
     /// Adds the materials that have a file of their own.
-    fn declared_in(&mut self, path: &'a str, folder: &Folder) {
+    fn declared_in(&mut self, path: &'a str, folder: &FolderListing) {
         for (stem, file) in &folder.material_files {
             let declaration = Declaration::read(file, path);
             let named_height = declaration.as_ref().ok().and_then(Declaration::height_source);

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use super::material::{Convention, Role};
 use super::naming::{self, Kind, Reading};
 use super::neighbours::{TwoRoles, founding, is_height, number_runs, two_role_names};
-use super::scan::Image;
+use super::scan::ImageFile;
 
 /// The images that share a material's name. It is a material only if it has a source for its height.
 pub struct Group<'a> {
@@ -17,7 +17,7 @@ pub struct Group<'a> {
 }
 
 pub struct Member<'a> {
-    pub image: &'a Image,
+    pub image: &'a ImageFile,
     pub reading: Reading,
     /// For a height named as `ground_albedo_height` is: the map in its colours, if the height is its alpha.
     pub colours: Option<Role>,
@@ -42,7 +42,7 @@ struct Likeness {
 
 impl<'a> Groups<'a> {
     /// `declared` holds the names of the folder's material files.
-    pub fn of(images: &'a [Image], declared: impl Iterator<Item = &'a str>) -> Self {
+    pub fn of(images: &'a [ImageFile], declared: impl Iterator<Item = &'a str>) -> Self {
         let mut groups = Self::default();
         let mut waiting: Vec<_> = images
             .iter()
@@ -147,7 +147,7 @@ impl Group<'_> {
     }
 
     /// The best file for any role but the height.
-    pub fn best(&self, role: Role) -> Option<&Image> {
+    pub fn best(&self, role: Role) -> Option<&ImageFile> {
         let tags = self.heights().first().map(|height| height.reading.tags).unwrap_or_default();
         let fits = |member: &&Member| match member.reading.kind {
             Some(Kind::Packed(roles)) => roles.contains(&role),

@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 
 use super::material::Role;
 use super::naming::{self, Kind, Reading};
-use super::scan::Image;
+use super::scan::ImageFile;
 
 const UDIM_NUMBERS: RangeInclusive<u32> = 1001..=1999;
 
 /// An image and its readings, likeliest first.
-type Named<'a> = (&'a Image, Vec<Reading>);
+type Named<'a> = (&'a ImageFile, Vec<Reading>);
 
 pub fn is_height(reading: &Reading) -> bool {
     matches!(reading.kind, Some(Kind::Map(Role::Height) | Kind::Bump))
@@ -83,14 +83,14 @@ pub fn two_role_names(images: &[Named]) -> HashMap<String, TwoRoles> {
         return HashMap::new();
     }
     let with_height: HashSet<_> = heights.map(|(_, reading)| naming::key(&reading.material)).collect();
-    let mut other_maps = HashMap::<String, Vec<&Image>>::new();
+    let mut other_maps = HashMap::<String, Vec<&ImageFile>>::new();
     for (image, reading) in firsts().filter(|(_, reading)| !is_height(reading)) {
         other_maps.entry(naming::key(&reading.material)).or_default().push(image);
     }
     let explain = |(name, first_role, shorter): (String, Role, String)| {
         let (key, shorter_key) = (naming::key(&name), naming::key(&shorter));
         // `brick_color.png` alone beside `brick_color_height.png` fits the longer name as well.
-        let is_telling = |image: &&Image| first_role == Role::Normal || naming::key(&image.stem) != key;
+        let is_telling = |image: &&ImageFile| first_role == Role::Normal || naming::key(&image.stem) != key;
         let is_shorter = !with_height.contains(&shorter_key)
             && other_maps.get(&shorter_key).is_some_and(|maps| maps.iter().any(is_telling));
         let material = is_shorter.then_some(shorter);

@@ -24,7 +24,7 @@ const QUIET_EXTENSIONS: [&str; 7] = ["bin", "glb", "gltf", "import", "meta", "ua
 #[derive(Default)]
 pub struct Listing {
     /// By path from the assets folder, which itself is "".
-    pub folders: BTreeMap<String, Folder>,
+    pub folders: BTreeMap<String, FolderListing>,
     pub foreign: Vec<String>,
     /// Files that are no source, by their paths from the assets folder, each with a warning that says why.
     pub skipped: Vec<(String, Diagnostic)>,
@@ -32,20 +32,20 @@ pub struct Listing {
 }
 
 #[derive(Default)]
-pub struct Folder {
-    pub images: Vec<Image>,
+pub struct FolderListing {
+    pub images: Vec<ImageFile>,
     /// Each material file's name without the suffix, and its path.
     pub material_files: Vec<(String, PathBuf)>,
 }
 
-pub struct Image {
+pub struct ImageFile {
     pub source: Source,
     pub stem: String,
     /// Lower is better.
     pub format_rank: usize,
 }
 
-impl Image {
+impl ImageFile {
     pub fn is_raw_terrain(&self) -> bool {
         matches!(EXTENSIONS[self.format_rank], "r16" | "r32" | "raw")
     }
@@ -187,7 +187,7 @@ impl Listing {
             }
             Some(format_rank) => {
                 let image =
-                    Image { stem: stem.into(), source: Source { path, name: name.clone() }, format_rank };
+                    ImageFile { stem: stem.into(), source: Source { path, name: name.clone() }, format_rank };
                 return self.folders.entry(folder.into()).or_default().images.push(image);
             }
             None if FOREIGN_EXTENSIONS.contains(&extension) => {

@@ -70,11 +70,11 @@ impl Image {
         let start = reader.fill_buf().map_err(unreadable)?;
         refuse_placeholder(start).map_err(|error| error.in_file(path))?;
         let (signed, is_tga) = (signature(start), tga::is_plausible(start));
-        match (signed, raw::Kind::of(path)) {
+        match (signed, raw::SampleSizes::of(path)) {
             // Terrain can start with any bytes, a signature included.
-            (_, Some(kind)) => {
+            (_, Some(sizes)) => {
                 let as_raw = |reader| {
-                    Self::start(path, RAW, reader, request, |reader, _| raw::open(reader, kind, request.raw))
+                    Self::start(path, RAW, reader, request, |reader, _| raw::open(reader, sizes, request.raw))
                 };
                 let Some((name, open)) = signed else { return as_raw(reader) };
                 Self::start(path, name, reader, request, open)

@@ -9,9 +9,9 @@ use crate::project::{Endian, RawLayout};
 
 /// The sizes that a sample can have, in bytes: 1 and 2 are unsigned, 4 is a float.
 #[derive(Clone, Copy)]
-pub struct Kind(&'static [u64]);
+pub struct SampleSizes(&'static [u64]);
 
-impl Kind {
+impl SampleSizes {
     pub fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "r16" => Some(Self(&[2])),
@@ -49,9 +49,9 @@ impl Kind {
     }
 }
 
-pub fn open(mut reader: Reader, kind: Kind, layout: RawLayout) -> Opened {
+pub fn open(mut reader: Reader, sizes: SampleSizes, layout: RawLayout) -> Opened {
     layout.size.map(check_size).transpose()?;
-    let (size, bytes) = kind.resolve(reader.length, layout.size)?;
+    let (size, bytes) = sizes.resolve(reader.length, layout.size)?;
     let header = Header {
         size,
         bits: 8 * bytes as u8,

@@ -20,7 +20,7 @@ pub struct Board {
     pub materials: List,
     pub cases: List,
     pub bakes: HashMap<String, MaterialBake>,
-    pub lints: HashMap<String, Arc<lint::Report>>,
+    pub lints: HashMap<String, Arc<lint::LintReport>>,
     /// Each with a number that no other verdict has had.
     pub verdicts: HashMap<CaseId, (CaseResult, u64)>,
     pub preview: Option<(Scene, Result<Preview>)>,

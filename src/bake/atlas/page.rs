@@ -3,7 +3,7 @@
 
 use super::Placement;
 use crate::bake::codec::LevelEncoder;
-use crate::bake::{ColourChain, Palette, decode_level, height_chain, resample};
+use crate::bake::{ColourChain, ColourKind, decode_level, height_chain, resample};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::{Plane, Wrap};
 use crate::texture::{HeightFormat, TexelFormat, Texture};
@@ -81,16 +81,16 @@ fn colour_level(texture: &Texture, level: usize) -> Plane<[u8; 4]> {
 }
 
 fn resize(own: &Texture, size: [usize; 2]) -> Texture {
-    let palette = match own.format {
+    let kind = match own.format {
         TexelFormat::Grey(_) => {
             return height_chain(&resample(&decode_level(own, 0), size), HeightFormat::R32f);
         }
-        TexelFormat::Rgba8 => Palette::Normal,
-        TexelFormat::Rgba8Srgb => Palette::Colour,
+        TexelFormat::Rgba8 => ColourKind::Normal,
+        TexelFormat::Rgba8Srgb => ColourKind::Colour,
     };
-    let mut chain = ColourChain::new(palette, [own.width, own.height], size);
+    let mut chain = ColourChain::new(kind, [own.width, own.height], size);
     for row in own.levels[0].as_chunks().0.chunks_exact(own.width) {
-        chain.push(&row.iter().map(|&texel| palette.decode(texel)).collect::<Vec<_>>());
+        chain.push(&row.iter().map(|&texel| kind.decode(texel)).collect::<Vec<_>>());
     }
     chain.into_texture()
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::lint::{self, Edit, Report};
+use crate::lint::{self, Edit, LintReport};
 use crate::project::{Catalog, Material};
 use crate::toml_file::TomlFile;
 use crate::{atomic, paths};
@@ -21,8 +21,8 @@ pub struct Fixed {
 
 /// One result for each report that has a sure cure. `catalog` must be the whole project's, since a material
 /// that was not linted may share a file with one that was.
-pub fn fix(catalog: &Catalog, reports: &[Report]) -> Vec<Result<Fixed>> {
-    let edits_of = |report: &Report| report.edits().cloned().collect::<Vec<_>>();
+pub fn fix(catalog: &Catalog, reports: &[LintReport]) -> Vec<Result<Fixed>> {
+    let edits_of = |report: &LintReport| report.edits().cloned().collect::<Vec<_>>();
     let file_of = |material: &Material| paths::resolve(&material.settings_file);
     let mut readers = HashMap::<PathBuf, Vec<&Material>>::new();
     catalog

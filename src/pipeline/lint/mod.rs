@@ -9,7 +9,7 @@ use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use super::Session;
 use crate::bake::Height;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::lint::{self, Edit, Finding, Maps, Reduction, Report};
+use crate::lint::{self, Edit, Finding, LintReport, Maps, Reduction};
 use crate::plane::Plane;
 use crate::prepare;
 use crate::project::{Catalog, Endian, Material, Role, Rule};
@@ -18,7 +18,7 @@ use crate::shard::Shard;
 #[derive(Default)]
 pub struct Linted {
     /// As they are after any fixes.
-    pub materials: Vec<Report>,
+    pub materials: Vec<LintReport>,
     pub fixed: Vec<Fixed>,
     /// Files that could not be fixed.
     pub errors: Vec<Diagnostic>,
@@ -50,9 +50,13 @@ impl Session {
 }
 
 /// Lints the catalog's materials, or a shard's share of them. Broken ones are listed too. Sorted by name.
-pub fn run(catalog: &Catalog, shard: Option<Shard>, on_done: &(dyn Fn(&Report) + Sync)) -> Vec<Report> {
+pub fn run(
+    catalog: &Catalog,
+    shard: Option<Shard>,
+    on_done: &(dyn Fn(&LintReport) + Sync),
+) -> Vec<LintReport> {
     let owns = |name: &str| shard.is_none_or(|shard| shard.owns(name));
-    let done = |report: Report| {
+    let done = |report: LintReport| {
         on_done(&report);
         report
     };
@@ -61,7 +65,7 @@ pub fn run(catalog: &Catalog, shard: Option<Shard>, on_done: &(dyn Fn(&Report) +
         |material: &&Material| prepare::height_source(material).map_or(0, |(_, image)| image.header.texels());
     let mut reports = map_within_memory(&own, texels, |each| done(material(each)));
     let broken = catalog.broken.iter().filter(|(name, _)| owns(name));
-    reports.extend(broken.map(|(name, error)| done(Report::unreadable(name, None, error))));
+    reports.extend(broken.map(|(name, error)| done(LintReport::unreadable(name, None, error))));
     reports.sort_by(|a, b| a.name.cmp(&b.name));
     reports
 }
@@ -83,7 +87,7 @@ pub(super) fn map_within_memory<'a, T: Sync, R: Send>(
 
 /// One set of cures that agree. A sure cure can uncover or dispel other findings, so all but those that have
 /// one are of the material as it will be once cured. The statistics are of the material as it is.
-pub fn material(material: &Material) -> Report {
+pub fn material(material: &Material) -> LintReport {
     let mut report = measure(material);
     let (mut cured, mut sure) = (material.clone(), Vec::<Finding>::new());
     loop {
@@ -92,7 +96,7 @@ pub fn material(material: &Material) -> Report {
         if report.edits().any(is_set) {
             // A cure that calls for its own undoing settles nothing.
             let first = measure(material);
-            return Report {
+            return LintReport {
                 findings: first.findings.into_iter().map(Finding::unsettled).collect(),
                 ..first
             };
@@ -112,20 +116,21 @@ pub fn material(material: &Material) -> Report {
         let keys = edits.map(|edit| (edit.key.clone(), edit.value.clone())).collect();
         cured.settings = cured.settings.with(keys).expect("cures are valid keys");
         sure.extend(found);
-        let Report { findings, implied_ratio, .. } = measure(&cured);
-        report = Report { findings, implied_ratio: report.implied_ratio.or(implied_ratio), ..report };
+        let LintReport { findings, implied_ratio, .. } = measure(&cured);
+        report = LintReport { findings, implied_ratio: report.implied_ratio.or(implied_ratio), ..report };
     }
     report.findings.extend(sure);
     report.findings.sort_by_key(|finding| (finding.severity, finding.rule));
     report
 }
 
-fn measure(material: &Material) -> Report {
+fn measure(material: &Material) -> LintReport {
     let height = prepare::height(material);
     let misread = byte_order(material, height.as_ref().ok()).and_then(|finding| finding.at(&material.lint));
     height.and_then(|height| compare(material, &height, misread.clone())).unwrap_or_else(|error| {
         let source = material.sources.get(&material.settings.height_from.role());
-        let mut report = Report::unreadable(&material.name, source.map(|source| source.name.clone()), &error);
+        let mut report =
+            LintReport::unreadable(&material.name, source.map(|source| source.name.clone()), &error);
         // As it stands, it still cannot be baked.
         report.findings.extend(misread.map(Finding::fatal));
         report
@@ -140,7 +145,7 @@ fn byte_order(material: &Material, own: Option<&Height>) -> Option<Finding> {
     lint::byte_order(own, &prepare::height(&other).ok()?, &material.settings)
 }
 
-fn compare(material: &Material, height: &Height, misread: Option<Finding>) -> Result<Report> {
+fn compare(material: &Material, height: &Height, misread: Option<Finding>) -> Result<LintReport> {
     let as_stored = Material { settings: lint::stored_settings(&material.settings), ..material.clone() };
     let stored =
         (as_stored.settings != material.settings).then(|| prepare::height(&as_stored)).transpose()?;

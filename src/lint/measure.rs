@@ -11,7 +11,7 @@ const LEVEL_BITS: u32 = 24;
 /// A step between neighbours of more than this share of the full height is a cliff.
 pub const CLIFF: f32 = 0.5;
 
-pub struct Survey {
+pub struct Measurements {
     pub stats: Stats,
     pub histogram: Vec<u32>,
     /// Along u and along v: the step from each line of texels to the next. The last is across the wrap.
@@ -48,7 +48,7 @@ impl Step {
     }
 }
 
-impl Survey {
+impl Measurements {
     /// The root mean square step between neighbours in a row, in standard deviations: √2 for noise.
     pub fn roughness(&self) -> f64 {
         let texels = self.steps[0].len() * self.steps[1].len();

@@ -1,8 +1,8 @@
 //! Rules that need only the height's statistics and the maps' sizes.
 
 use super::Maps;
+use super::measure::{CLIFF, Measurements};
 use super::report::{Finding, Stats};
-use super::survey::{CLIFF, Survey};
 use crate::bake::{Height, fit};
 use crate::project::{Rule, Settings};
 use crate::texture::HeightFormat;
@@ -15,12 +15,12 @@ const MOST_OF_THE_DEPTH: f64 = 0.8;
 const FAR_FROM_MIDDLE: f64 = 0.2;
 const FEW_LEVELS: u32 = 64;
 
-pub fn judge(survey: &Survey, maps: &Maps, settings: &Settings) -> Vec<Finding> {
-    let stats = &survey.stats;
+pub fn judge(measured: &Measurements, maps: &Maps, settings: &Settings) -> Vec<Finding> {
+    let stats = &measured.stats;
     let mut findings = Vec::from_iter(low_contrast(stats));
     findings.extend(off_centre(stats));
     findings.extend(banding(stats, maps.stored, settings.format));
-    findings.extend(hard_edges(survey.cliffs, maps.height.facts.size));
+    findings.extend(hard_edges(measured.cliffs, maps.height.facts.size));
     findings.extend(size_mismatch(maps, settings.max_size));
     findings
 }
