@@ -41,6 +41,9 @@ pub struct Paths {
     pub baked: Option<UserPath>,
     pub scenarios: Option<UserPath>,
     pub snapshots: Option<UserPath>,
+    /// Globs of files and folders under the assets folder to pass over in silence, such as "*.mtlx" or "wip".
+    #[serde(default, deserialize_with = "globs")]
+    pub ignore: Vec<String>,
 }
 
 /// Materials packed into pages that stay free of bleed under mips and parallax.
@@ -199,10 +202,12 @@ fn atlas_name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::E
 }
 
 fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let patterns = Some(globs(deserializer)?).filter(|patterns| !patterns.is_empty());
+    patterns.ok_or_else(|| D::Error::custom("`materials` is empty; [\"*\"] takes every material"))
+}
+
+fn globs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     let patterns = Vec::<UserPath>::deserialize(deserializer)?;
-    if patterns.is_empty() {
-        return Err(D::Error::custom("`materials` is empty; [\"*\"] takes every material"));
-    }
     let check = |text: &UserPath| match Pattern::new(text.as_str()) {
         Ok(_) => Ok(text.as_str().to_owned()),
         Err(error) => Err(D::Error::custom(error.message)),

@@ -60,6 +60,7 @@ pub struct Project {
     pub exports: Vec<Export>,
     pub consent: Consent,
     defaults: MaterialFile,
+    ignore: Vec<Pattern>,
 }
 
 impl Project {
@@ -89,6 +90,12 @@ impl Project {
             exports: file.exports(root),
             consent: overrides.consent,
             defaults: file.defaults(),
+            ignore: file
+                .paths
+                .ignore
+                .iter()
+                .map(|glob| Pattern::new(glob.trim_end_matches('/')))
+                .collect::<Result<_>>()?,
         };
         for folder in project.output_folders() {
             project.check_output_folder(folder)?;

@@ -74,10 +74,15 @@ pub fn list(project: &Project) -> Result<Listing> {
         entry.file_type().is_dir()
             && (outputs.iter().any(is_entry) || entry.path().join(OUTPUT_MARK).exists())
     };
+    let is_ignored = |path: &Path| {
+        let matches = |name: &str| project.ignore.iter().any(|glob| glob.matches(name));
+        let name = || relative(assets, path);
+        !project.ignore.is_empty() && (matches(&name()) || name().rsplit('/').next().is_some_and(matches))
+    };
     let walk = WalkDir::new(assets).follow_links(true).min_depth(1).into_iter();
     let (mut listing, mut hidden) = (Listing::default(), Vec::new());
     for entry in walk.filter_entry(|entry| {
-        let is_skipped = is_passed_over(&entry.file_name().to_string_lossy());
+        let is_skipped = is_passed_over(&entry.file_name().to_string_lossy()) || is_ignored(entry.path());
         let is_output = !is_skipped && is_output(entry);
         hidden.extend(is_output.then(|| hidden_sources(assets, entry.path())).flatten());
         !is_skipped && !is_output
@@ -93,6 +98,7 @@ pub fn list(project: &Project) -> Result<Listing> {
                 listing.skip(relative(assets, entry.path()), entry.path(), "it is not a regular file")
             }
             Err(error) => match (error.path(), error.io_error()) {
+                (Some(path), _) if is_ignored(path) => {}
                 (Some(path), Some(_)) if is_dangling(path) => {
                     match &*path.file_name().unwrap_or_default().to_string_lossy() {
                         name if is_passed_over(name) => {}
@@ -184,6 +190,9 @@ impl Listing {
             _ if QUIET_EXTENSIONS.contains(&extension) || lower == PROJECT_FILE => return,
             _ if naming::is_preview_or_backup(stem) || in_previews() => {
                 "it is named as a preview or a backup"
+            }
+            _ if naming::is_copy(stem) => {
+                "it is named as a file manager's copy; rename it to make it a material"
             }
             Some(format_rank) => {
                 let image =

@@ -276,6 +276,26 @@ fn every_file_is_used_or_named_with_the_reason() {
 }
 
 #[test]
+fn copies_are_warned_of_and_ignored_files_are_not() {
+    let copies = ["stone-height - Copy.png", "stone-height - Copy (2).png", "stone-height copy 2.png"];
+    let others = [
+        "stone-height.png",
+        "photocopy_height.png",
+        "wip/a_h.png",
+        "x/wip/b_h.png",
+        "x/y.mtlx",
+        "x/old_h.png",
+    ];
+    let project = ["relievo.toml = paths.ignore = ['wip/', '*.mtlx', 'x/old_*']"];
+    let catalog = find(&[&copies[..], &others, &project].concat());
+    assert_eq!(names(&catalog), ["photocopy", "stone"]);
+    assert_eq!(
+        Vec::from_iter(catalog.unused.iter().map(|warning| warning.message.contains("copy"))),
+        [true; 3]
+    );
+}
+
+#[test]
 fn decomposed_names_read_as_composed_ones() {
     let catalog = find(&["pave\u{301}_height.png", "pav\u{e9}_normal.png"]);
     assert!(source(&catalog, "pav\u{e9}", Role::Normal).is_some());

@@ -203,6 +203,13 @@ pub fn role_of_layer(layer: &str) -> Option<Role> {
     }
 }
 
+/// Whether a name ends as a file manager's copy does: `a - Copy`, `a - Copy (2)`, `a copy 2`, `a (copy)`.
+pub fn is_copy(stem: &str) -> bool {
+    let lower = stem.to_ascii_lowercase();
+    let unnumbered = lower.trim_end_matches(|c: char| c.is_ascii_digit() || " ()".contains(c));
+    [" copy", " (copy"].iter().any(|ending| unnumbered.ends_with(ending))
+}
+
 /// The convention that a normal map's name declares.
 pub fn convention(stem: &str) -> Option<Convention> {
     let words = words::split(stem);
