@@ -463,6 +463,29 @@ fn a_tile_that_is_left_out_is_no_data_or_else_zero() {
 }
 
 #[test]
+fn a_void_stays_one_where_white_is_zero() {
+    let file = grey_tiff(0, 1, |value| u16::from_value(value).to_le_bytes());
+    let (header, found) = read_as("a.tif", &file, Request { no_data: Some(0.0), ..plainly() }).unwrap();
+    assert_eq!(Vec::from_iter((0..found[0].len()).filter(|&index| header.is_void(found[0][index]))), [0]);
+}
+
+#[test]
+fn ycbcr_becomes_rgb() {
+    // Pure red, by JFIF's formulas.
+    let tags: &[(u16, &[u16])] = &[(258, &[8; 3]), (262, &[6]), (277, &[3]), (530, &[1, 1])];
+    let (_, found) = read(&tiff(tags, &[[76, 85, 255].repeat(WIDTH * HEIGHT)])).unwrap();
+    assert_near("red", &[found[0][0], found[1][0], found[2][0]], &[1.0, 0.0, 0.0], 0.005);
+}
+
+#[test]
+fn the_last_checksum_of_a_png_is_checked() {
+    let mut file = encoded(grey8(), ImageFormat::Png);
+    let before_end_chunk = file.len() - 13;
+    file[before_end_chunk] ^= 1;
+    assert!(read(&file).unwrap_err().message.contains("CRC"));
+}
+
+#[test]
 fn stray_bytes_in_a_jpeg_change_nothing() {
     let clean = encoded(grey8(), ImageFormat::Jpeg);
     let after_first_header = 4 + usize::from(clean[5]);

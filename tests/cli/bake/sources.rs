@@ -4,7 +4,7 @@ use image::{ImageBuffer, Rgb};
 use serde_json::json;
 use tiff::encoder::colortype::{ColorType, Gray16, Gray32Float, GrayI16};
 use tiff::encoder::{TiffEncoder, TiffValue};
-use tiff::tags::Tag;
+use tiff::tags::{PhotometricInterpretation, SampleFormat, Tag};
 
 use super::{assert_near, bake, levels, manifest, rough, save, statuses};
 use crate::sandbox::Sandbox;
@@ -72,6 +72,36 @@ fn grey_is_judged_against_the_span_and_red_alone_is_the_height() {
         manifest(&sandbox)["materials"]["a"]["range"],
         json!([f64::from(-0.01f32), f64::from(0.01f32)])
     );
+}
+
+#[test]
+fn a_faint_channel_beside_constant_ones_is_not_grey() {
+    let sandbox = Sandbox::new();
+    save(&sandbox, "assets/a_height.png", ImageBuffer::from_fn(5, 1, |x, _| Rgb([126 + x as u8, 128, 128])));
+    bake(&sandbox, &[]).exits(1).says("in colour");
+}
+
+#[test]
+fn a_normal_map_may_be_of_signed_integers() {
+    struct Signed;
+    impl ColorType for Signed {
+        type Inner = i16;
+        const TIFF_VALUE: PhotometricInterpretation = PhotometricInterpretation::RGB;
+        const BITS_PER_SAMPLE: &[u16] = &[16; 3];
+        const SAMPLE_FORMAT: &[SampleFormat] = &[SampleFormat::Int; 3];
+
+        fn horizontal_predict(row: &[i16], predicted: &mut Vec<i16>) {
+            predicted.extend(row);
+        }
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write_height("assets/a_height.png", [1, 1], |_, _| 0.5);
+    sandbox.write("assets/a.material.toml", "outputs = ['normal']");
+    let mut file =
+        TiffEncoder::new(std::fs::File::create(sandbox.path("assets/a_normal.tif")).unwrap()).unwrap();
+    file.write_image::<Signed>(1, 1, &[-19660, 100, 26000]).unwrap();
+    bake(&sandbox, &[]).exits(0);
+    assert_eq!(levels(&sandbox, "a/normal.ktx2")[0].codes(0, 0), [51, 128, 229, 255]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::relief::{Maps, SIDE, SOUND, centre, height, normal};
-use super::rules::{INVERTED, report, rules};
+use super::rules::{INVERTED, directx, report, rules};
 use crate::sandbox::Sandbox;
 
 fn finding<'a>(report: &'a Value, rule: &str) -> impl Iterator<Item = &'a Value> {
@@ -93,6 +93,28 @@ fn terrain_in_the_other_byte_order_or_with_undeclared_voids_is_named_and_nothing
     sandbox.run(&["lint", "--fix"]).exits(0).says("0 errors, 0 warnings, 1 note");
     assert_eq!(sandbox.read("assets/big.material.toml"), b"byte_order = \"big\"\n");
     assert_eq!(sandbox.read("assets/voids.material.toml"), b"no_data = -9999.0\n");
+}
+
+#[test]
+fn while_polarity_is_open_nothing_is_written_and_no_plane_is_advised() {
+    let sandbox = Sandbox::new();
+    Maps { height: |u, v| 0.6 * (1.0 - height(u, v)), normal: directx, ..SOUND }.write(&sandbox, "deep");
+    Maps { normal: directx, ..SOUND }.write(&sandbox, "integrated");
+    sandbox.write("assets/integrated.material.toml", "height_from = 'normal'");
+    let document = sandbox.run(&["lint", "--json", "--fix"]).json();
+    assert_eq!(document["fixed"], json!([]));
+    assert_eq!(rules(report(&document, "deep"), "note"), ["low-contrast"]);
+    assert_eq!(rules(report(&document, "integrated"), "warning"), ["green-flipped"]);
+}
+
+#[test]
+fn a_ragged_seam_is_told_from_a_straight_ledge_nearly_as_high() {
+    let sandbox = Sandbox::new();
+    let wave = |y| (centre(y) * std::f64::consts::TAU).sin();
+    sandbox.write_height("assets/a_height.png", [SIDE; 2], |x, y| {
+        0.24 + 0.3 * centre(x).round() + 0.45 * centre(x) * wave(y)
+    });
+    sandbox.run(&["lint"]).says("warning[seam]").says("times as ragged");
 }
 
 #[test]
