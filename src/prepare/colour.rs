@@ -174,7 +174,9 @@ fn vector_scaling<T: Sample>(values: &[T], channels: usize) -> [f64; 2] {
             let [x, y, z] =
                 [0, 1, 2].map(|axis| scale * texel[if channels < 3 { 0 } else { axis }].value() + offset);
             let lean = x * x + y * y;
-            let excess = if z > ABSENT_Z.into() { lean + z * z - 1.0 } else { (lean - 1.0).max(0.0) };
+            // Without z there is no length to go by, so the usual scaling gets the benefit of the doubt.
+            let least = if offset == 0.0 { 0.125 } else { 0.0 };
+            let excess = if z > ABSENT_Z.into() { lean + z * z - 1.0 } else { (lean - 1.0).max(least) };
             // Filtering shortens vectors, but nothing lengthens them.
             lean + (4.0 * excess).max(-excess)
         };
