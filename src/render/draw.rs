@@ -77,25 +77,35 @@ fn bands([width, height]: [u32; 2]) -> impl Iterator<Item = Range<u32>> {
     (0..height).step_by(rows as usize).map(move |first| first..height.min(first + rows))
 }
 
+/// What one thread draws in. It is kept from frame to frame: NVIDIA's driver makes textures slowly, one at a time.
+#[derive(Default)]
+pub struct Workspace {
+    camera: Option<Pass>,
+    sun: Option<Pass>,
+}
+
 impl LoadedScene {
     /// The canvas is whole once `commands` are finished.
-    pub fn draw(&self, commands: &mut Commands<'_>) -> Result<Canvas> {
-        let gpu = commands.gpu;
+    pub fn draw(&self, commands: &mut Commands<'_>, workspace: &mut Workspace) -> Result<Canvas> {
         let mut shadow_map = None;
         if self.has_shadow_map {
-            let pass = Pass::new(gpu, SceneUniforms { camera: self.uniforms.sun, ..self.uniforms });
+            let pass = Pass::begin(
+                commands,
+                &mut workspace.sun,
+                SceneUniforms { camera: self.uniforms.sun, ..self.uniforms },
+            );
             for draw in self.in_drawing_order() {
                 // How far a surface is from the sun fades nothing.
                 let surface = SurfaceUniforms { fade_rate: 0.0, ..draw.surface };
                 pass.draw(commands, draw, surface, &draw.caster, &|_| Vec::new())?;
             }
-            shadow_map = Some(pass.depths);
+            shadow_map = Some(&pass.depths);
         }
-        let pass = Pass::new(gpu, self.uniforms);
-        let canvas = Canvas::new(gpu, pass.size);
+        let pass = Pass::begin(commands, &mut workspace.camera, self.uniforms);
+        let canvas = Canvas::new(commands.gpu, pass.size);
         for draw in self.in_drawing_order() {
             // Some buffer must be bound even where it is not read.
-            let shadow_map = shadow_map.as_ref().unwrap_or(&draw.geometry.vertices);
+            let shadow_map = shadow_map.unwrap_or(&draw.geometry.vertices);
             let outputs = |band: usize| {
                 let records = &canvas.bands[band].1;
                 vec![("records", records.as_entire_binding()), ("shadow_map", shadow_map.as_entire_binding())]
@@ -117,17 +127,22 @@ struct Pass {
 }
 
 impl Pass {
-    fn new(gpu: &Gpu, scene: SceneUniforms) -> Self {
-        let size = scene.camera.size.map(|side| side as u32);
+    /// Reuses the pass that is `kept`, if it has the right size.
+    fn begin<'a>(commands: &mut Commands<'_>, kept: &'a mut Option<Self>, scene: SceneUniforms) -> &'a Self {
+        let (gpu, size) = (commands.gpu, scene.camera.size.map(|side| side as u32));
         let pixels = size[0] * size[1];
-        Self {
+        kept.take_if(|pass| pass.size != size);
+        let pass = kept.get_or_insert_with(|| Self {
             scene,
             size,
             coverage: Coverage::new(gpu, size),
             hits: gpu.buffer(pixels.min(BAND_PIXELS) as usize * HIT_BYTES),
             depths: gpu.buffer(pixels as usize * DEPTH_BYTES),
             status: gpu.buffer(size_of::<DrawStatus>()),
-        }
+        });
+        pass.scene = scene;
+        commands.encoder().clear_buffer(&pass.depths, 0, None);
+        pass
     }
 
     /// `outputs` gives what `stages.shade` needs for each band, besides the hits and the depths.
@@ -162,7 +177,8 @@ impl Pass {
         loop {
             let bindings =
                 [&shared[..], &[("draw", bands[0].0.as_entire_binding()), previous.binding()]].concat();
-            layer.draw(commands, &stages.raster, &bindings, &draw.geometry)?;
+            let view = (!stages.peels).then_some(self.scene.camera);
+            layer.draw(commands, &stages.raster, &bindings, &draw.geometry, view)?;
             let mut is_covered = false;
             for (band, (first_uniforms, rows)) in bands.iter().enumerate() {
                 for round in 0.. {

@@ -17,11 +17,11 @@ mod tests;
 mod uniforms;
 mod warm_up;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 pub use device::adapters;
 use device::{Cache, Commands, Gpu};
-use draw::Canvas;
+use draw::{Canvas, Workspace};
 pub use hits::HitSource;
 pub use metrics::Difference;
 use metrics::PendingDifference;
@@ -38,7 +38,7 @@ use crate::scenario::{Metric, Metrics, Scene};
 use crate::store::Manifest;
 
 /// Enough frames to keep a GPU busy while others are recorded. Each pixel holds about 300 bytes meanwhile.
-const PIXELS_IN_FLIGHT: u64 = 8 * 512 * 512;
+const PIXELS_IN_FLIGHT: u64 = 4 * 512 * 512;
 
 /// Where a scene's materials, atlases and files are found.
 #[derive(Clone, Copy)]
@@ -93,6 +93,7 @@ pub struct Renderer {
     /// Finished references, by the hash of all that they show.
     references: Cache<blake3::Hash, Canvas>,
     in_flight: Budget,
+    idle: Mutex<Vec<Workspace>>,
 }
 
 impl Renderer {
@@ -100,7 +101,7 @@ impl Renderer {
     pub fn open(adapter: Option<&str>) -> Result<Self> {
         let gpu = Arc::new(Gpu::open(adapter)?);
         let (references, in_flight) = (Cache::new(128 << 20, 32), Budget::new(PIXELS_IN_FLIGHT));
-        Ok(Self { assets: Assets::new(gpu.clone()), gpu, references, in_flight })
+        Ok(Self { assets: Assets::new(gpu.clone()), gpu, references, in_flight, idle: Mutex::default() })
     }
 
     pub fn adapter(&self) -> &str {
@@ -125,7 +126,8 @@ impl Renderer {
         let size = scene.size.map(|side| side as usize);
         let _room = self.in_flight.take((size[0] * size[1]) as u64);
         let commands = &mut Commands::new(&self.gpu);
-        let (seen, truth) = self.draw(commands, &loaded)?;
+        let mut workspace = self.idle.lock().expect("no holder panics").pop().unwrap_or_default();
+        let (seen, truth) = self.draw(commands, &mut workspace, &loaded)?;
         let (tallies, pictures) = metrics::measure(commands, &loaded, [&seen, &truth])?;
         let difference = (wants.difference.filter(|(accepted, _)| [accepted.width, accepted.height] == size))
             .map(|(accepted, tolerance)| {
@@ -141,11 +143,13 @@ impl Renderer {
             let first = ErrorMap::new(&loaded[1], &seen.read(commands)?, &truth.read(commands)?);
             let moved = swim::moves(&scene.camera).into_iter().map(|camera| {
                 let loaded = self.load(inputs, &Scene { camera, ..scene.clone() })?;
-                let (seen, truth) = self.draw(commands, &loaded)?;
+                let (seen, truth) = self.draw(commands, &mut workspace, &loaded)?;
                 Ok(ErrorMap::new(&loaded[1], &seen.read(commands)?, &truth.read(commands)?))
             });
             metrics.extend(first.swim(&moved.collect::<Result<Vec<_>>>()?).map(|swim| (Metric::Swim, swim)));
         }
+        // After an error it is dropped instead, since it may hold half a draw.
+        self.idle.lock().expect("no holder panics").push(workspace);
         let [LoadedScene { mut notes, .. }, _] = loaded;
         if !metrics.contains_key(&Metric::UvError) {
             notes.push("no pixel shows the surface in both the case and its reference, so its hits cannot be measured".into());
@@ -169,13 +173,14 @@ impl Renderer {
     fn draw(
         &self,
         commands: &mut Commands<'_>,
+        workspace: &mut Workspace,
         [case, reference]: &[LoadedScene; 2],
     ) -> Result<(Canvas, Arc<Canvas>)> {
         // Other threads use a reference as soon as it is cached, so it is finished first.
         let truth = self.references.get_or_make(&reference.identity, || {
-            let canvas = reference.draw(commands)?;
+            let canvas = reference.draw(commands, workspace)?;
             commands.finish().map(|()| canvas)
         })?;
-        Ok((case.draw(commands)?, truth))
+        Ok((case.draw(commands, workspace)?, truth))
     }
 }

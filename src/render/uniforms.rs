@@ -26,7 +26,7 @@ macro_rules! shared_structs {
     ($(struct $name:ident { $($field:ident: $type:ty,)* })*) => {
         $(
             #[repr(C)]
-            #[derive(Clone, Copy, Debug, Pod, Zeroable)]
+            #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
             pub struct $name { $(pub $field: $type,)* }
         )*
 

@@ -15,6 +15,8 @@ pub type Binding<'a> = (&'static str, wgpu::BindingResource<'a>);
 /// One thread's commands. Those of several threads run side by side.
 pub struct Commands<'a> {
     pub gpu: &'a Gpu,
+    /// Dispatches in a row share a pass, which saves the driver two command buffers for each.
+    pass: Option<wgpu::ComputePass<'static>>,
     /// `None` while nothing is recorded.
     encoder: Option<wgpu::CommandEncoder>,
 }
@@ -24,10 +26,11 @@ pub struct Readback(wgpu::Buffer, mpsc::Receiver<()>);
 
 impl<'a> Commands<'a> {
     pub fn new(gpu: &'a Gpu) -> Self {
-        Self { gpu, encoder: None }
+        Self { gpu, pass: None, encoder: None }
     }
 
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.pass = None;
         self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
     }
 
@@ -35,7 +38,10 @@ impl<'a> Commands<'a> {
         let pipeline = self.gpu.pipeline(shader)?;
         let Kind::Compute(compute) = &pipeline.kind else { unreachable!("{shader:?} rasterises") };
         let group = pipeline.bind(self.gpu, bindings);
-        let mut pass = self.encoder().begin_compute_pass(&Default::default());
+        let open = self.pass.take();
+        let pass =
+            open.unwrap_or_else(|| self.encoder().begin_compute_pass(&Default::default()).forget_lifetime());
+        let pass = self.pass.insert(pass);
         pass.set_pipeline(compute);
         pass.set_bind_group(0, &group, &[]);
         pass.dispatch_workgroups(x, y, 1);
@@ -85,6 +91,7 @@ impl<'a> Commands<'a> {
 
     /// Sends what is recorded, and waits for it.
     pub fn finish(&mut self) -> Result<()> {
+        self.pass = None;
         let Some(encoder) = self.encoder.take() else { return self.gpu.check() };
         let submission_index = self.gpu.queue.submit([encoder.finish()]);
         self.gpu.check()?;

@@ -1,10 +1,13 @@
 //! Finds the triangle that covers each pixel. Nothing else is left to the rasteriser.
 
+use std::cell::RefCell;
+
 use wgpu::{BindingResource, TextureUsages, TextureView};
 
 use super::Geometry;
 use crate::diagnostic::Result;
 use crate::render::device::{Binding, Commands, DEPTH_FORMAT, File, Gpu, Shader, TRIANGLE_FORMAT, wgsl};
+use crate::render::uniforms::Projection;
 use crate::scenario::scene::Cull;
 
 /// With `peels`, each pass finds a pixel's next triangle in the mesh's order, and otherwise its nearest.
@@ -18,26 +21,34 @@ pub fn raster_shader(cull: Cull, peels: bool) -> Shader {
 pub struct Coverage {
     triangles: TextureView,
     depth: TextureView,
+    /// What it shows. A case and its reference mostly differ in none of these.
+    drawn: RefCell<Option<(wgpu::Buffer, Shader, Projection)>>,
 }
 
 impl Coverage {
     /// Covers nothing.
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
         let target = |format| gpu.texture(size, format, TextureUsages::RENDER_ATTACHMENT);
-        Self { triangles: target(TRIANGLE_FORMAT), depth: target(DEPTH_FORMAT) }
+        Self { triangles: target(TRIANGLE_FORMAT), depth: target(DEPTH_FORMAT), drawn: RefCell::default() }
     }
 
     pub fn binding(&self) -> Binding<'_> {
         ("triangles", BindingResource::TextureView(&self.triangles))
     }
 
+    /// `view` is the camera, where the layer depends on nothing else in `bindings`.
     pub fn draw(
         &self,
         commands: &mut Commands<'_>,
         shader: &Shader,
         bindings: &[Binding<'_>],
         geometry: &Geometry,
+        view: Option<Projection>,
     ) -> Result<()> {
+        let wanted = view.map(|view| (geometry.vertices.clone(), shader.clone(), view));
+        if self.drawn.replace(wanted.clone()).is_some_and(|drawn| Some(drawn) == wanted) {
+            return Ok(());
+        }
         commands.rasterise(shader, bindings, [&self.triangles, &self.depth], geometry.corner_count())
     }
 }

@@ -15,7 +15,7 @@ fn heat(t: f32) -> vec3f {
     return saturate(1.5 - abs(4.0 * (0.125 + 0.75 * saturate(t)) - vec3f(3.0, 2.0, 1.0)));
 }
 
-// Light is rounded as a 16-bit float render target would, which snapshots with no tolerance depend on.
+// Cuts light to the 11 bits that a 16-bit float render target keeps. Snapshots with no tolerance depend on it.
 fn to_half(light: vec3f) -> vec3f {
-    return vec3f(unpack2x16float(pack2x16float(light.rg)), unpack2x16float(pack2x16float(light.bb)).x);
+    return bitcast<vec3f>(bitcast<vec3u>(light) & vec3u(0xffffe000u));
 }

@@ -54,7 +54,11 @@ fn cases_that_share_a_reference_are_neighbours_and_it_is_traced_once() {
         let renderer = Renderer::open(None).unwrap();
         let [a, b, c, _] = scenes.each_ref().map(|scene| {
             renderer
-                .draw(&mut Commands::new(&renderer.gpu), &renderer.load(inputs, scene).unwrap())
+                .draw(
+                    &mut Commands::new(&renderer.gpu),
+                    &mut Default::default(),
+                    &renderer.load(inputs, scene).unwrap(),
+                )
                 .unwrap()
                 .1
         });
