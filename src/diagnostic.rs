@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::paths::shown;
 use crate::text::printable;
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
@@ -57,7 +58,7 @@ impl Diagnostic {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(file) = &self.file {
-            write!(f, "{}", printable(&file.strip_prefix(".").unwrap_or(file).to_string_lossy()))?;
+            write!(f, "{}", printable(&shown(file)))?;
             if let Some(line) = self.line {
                 write!(f, ":{line}")?;
             }

@@ -1,5 +1,6 @@
 //! Where a path really leads.
 
+use std::borrow::Cow;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
@@ -31,6 +32,16 @@ pub fn expand_home(path: &Path) -> PathBuf {
         (Ok(below), Some(home)) => home.join(below),
         _ => path.into(),
     }
+}
+
+/// A path as it is printed.
+pub fn shown(path: &Path) -> Cow<'_, str> {
+    path.strip_prefix(".").unwrap_or(path).to_string_lossy()
+}
+
+/// Whether `path` is a link to an empty folder, which is what a mount point is while its share is away.
+pub fn leads_to_empty(path: &Path) -> bool {
+    path.is_symlink() && path.read_dir().is_ok_and(|mut entries| entries.next().is_none())
 }
 
 /// Whether `path` is a link to nothing. One that leads back to itself is not: it fails with another error.

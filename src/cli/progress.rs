@@ -44,7 +44,7 @@ impl Progress {
             Event::Progress { stage, done, total } => return self.advance(stage, done as u64, total as u64),
             Event::Warning(warning) => return self.bar.suspend(|| streams::warning(warning)),
             Event::Adapter(name) => format!("adapter: {name}"),
-            Event::Removed(name) | Event::RemovedExport(name) => format!("removed {name}"),
+            Event::Removed(name) | Event::RemovedFile(name) => format!("removed {name}"),
             Event::Material { outcome, is_news: true }
                 if self.shows == Shows::Bakes && outcome.error.is_none() =>
             {

@@ -70,7 +70,7 @@ fn describe(event: &Event) -> Option<(Value, String)> {
             }
         },
         Event::Removed(name) => ("removed", json!({ "material": name }), entry("removed", name, [])),
-        Event::RemovedExport(file) => ("unexported", json!({ "file": file }), entry("removed", file, [])),
+        Event::RemovedFile(file) => ("deleted", json!({ "file": file }), entry("removed", file, [])),
         Event::Warning(warning) => (
             "warning",
             json!({ "warning": warning.to_string() }),

@@ -98,7 +98,7 @@ pub fn set_aside(path: &Path, attic: &Path, reason: &str) -> Result<Diagnostic> 
     fs::create_dir_all(crate::atomic::folder_of(&kept))
         .and_then(|()| fs::rename(path, &kept))
         .map_err(|error| Diagnostic::io("move", path, error))?;
-    let kept = kept.strip_prefix(".").unwrap_or(&kept).display();
+    let kept = crate::paths::shown(&kept);
     Ok(Diagnostic::new(format!("{reason}, so it was moved to {kept} and written anew"))
         .in_file(path)
         .with_help("delete that copy unless it holds work of yours"))

@@ -33,8 +33,8 @@ pub enum Event {
     },
     /// A material that no longer exists.
     Removed(String),
-    /// A file, with its folder.
-    RemovedExport(String),
+    /// A baked or exported file, with its folder.
+    RemovedFile(String),
     /// A trouble that fails nothing, such as an export that was edited and is kept.
     Warning(Diagnostic),
     Adapter(String),

@@ -6,6 +6,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::folder::OWNER;
@@ -76,6 +77,7 @@ impl BakedFolder {
         project: &Project,
         changes: Vec<Change>,
         warn: &dyn Fn(Diagnostic),
+        on_removal: &dyn Fn(&Path),
     ) -> Result<(Arc<Manifest>, Vec<Result<()>>)> {
         let _lock = self.lock()?;
         let mut manifest = Arc::unwrap_or_clone(self.manifest()?);
@@ -107,7 +109,7 @@ impl BakedFolder {
         let manifest = Arc::new(manifest);
         *self.manifest.lock().unwrap() = (manifest.clone(), hash_bytes(&text));
 
-        if self.remove_unnamed(&manifest, by_path(&unsettled), warn) {
+        if self.remove_unnamed(&manifest, by_path(&unsettled), warn, on_removal) {
             let _ = fs::remove_file(list);
         }
         staging::sweep(&self.state());
@@ -170,7 +172,13 @@ impl BakedFolder {
 
     /// Removes each listed file that the manifest does not name, if its bytes are still the ones that relievo
     /// wrote. Returns whether none is left.
-    fn remove_unnamed(&self, manifest: &Manifest, mut unnamed: Written, warn: &dyn Fn(Diagnostic)) -> bool {
+    fn remove_unnamed(
+        &self,
+        manifest: &Manifest,
+        mut unnamed: Written,
+        warn: &dyn Fn(Diagnostic),
+        on_removal: &dyn Fn(&Path),
+    ) -> bool {
         manifest.files().for_each(|(output, _)| drop(unnamed.remove(output)));
         if unnamed.is_empty() {
             return true;
@@ -185,8 +193,11 @@ impl BakedFolder {
                 continue;
             }
             match self.standing(output, &Vec::from_iter(hashes.iter().map(String::as_str))) {
-                Ok(Standing::Ours | Standing::Vacant) => {
-                    all_gone &= ownership::remove(self.root(), output.as_ref()).is_ok()
+                Ok(standing @ (Standing::Ours | Standing::Vacant)) => {
+                    match ownership::remove(self.root(), output.as_ref()) {
+                        Ok(()) if standing == Standing::Ours => on_removal(&self.root().join(output)),
+                        removed => all_gone &= removed.is_ok(),
+                    }
                 }
                 Ok(Standing::Edited) => warn(ownership::left_behind(&self.root().join(output))),
                 Ok(Standing::Foreign) | Err(_) => {}

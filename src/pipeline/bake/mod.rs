@@ -10,7 +10,7 @@ mod queue;
 mod summary;
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 pub use inputs::is_baked_from;
@@ -20,6 +20,7 @@ use super::{Cancel, Event};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ownership::Kinship;
+use crate::paths::shown;
 use crate::project::{Catalog, Project};
 use crate::shard::Shard;
 use crate::store::{BakedFolder, Cache, Change, Manifest, Reread, StagingArea, Subject};
@@ -171,8 +172,9 @@ impl Run<'_> {
 
     fn commit(&self, changes: Vec<Change>, summary: &mut Summary) -> Result<Vec<Result<()>>> {
         let warn = |warning| self.warnings.lock().unwrap().push(warning);
+        let on_removal = |file: &Path| (self.on_event)(Event::RemovedFile(shown(file).into_owned()));
         let results;
-        (summary.manifest, results) = self.folder.commit(self.project, changes, &warn)?;
+        (summary.manifest, results) = self.folder.commit(self.project, changes, &warn, &on_removal)?;
         Ok(results)
     }
 

@@ -38,11 +38,10 @@ impl Exporter<'_> {
             return Ok(Status::Fresh);
         }
         if drafts.is_empty() || !is_current() {
-            return Err(Diagnostic::new(format!(
-                "`{}` has changed since it was baked, so its export is as it was",
-                material.name
-            ))
-            .with_help("bake it"));
+            let warning =
+                format!("`{}` has to be baked first, so its export is left as it is", material.name);
+            warnings.push(Diagnostic::new(warning).with_help("run `relievo bake`"));
+            return Ok(Status::Fresh);
         }
         let mut judged = Vec::new();
         for (file, mut draft) in drafts {

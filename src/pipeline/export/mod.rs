@@ -9,6 +9,7 @@ use super::{Event, Session};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::{self, Bundle, Planned};
 use crate::ownership::{self, Entry, Kinship, Standing};
+use crate::paths::shown;
 use crate::project::{Export, PROJECT_FILE, Pattern};
 use crate::store::Manifest;
 
@@ -159,9 +160,7 @@ impl Exporter<'_> {
             let path = ledger.path(name);
             match (!is_needed).then(|| ledger.remove(name)) {
                 None | Some(Ok(Standing::Vacant)) => {}
-                Some(Ok(Standing::Ours)) => exported
-                    .removed
-                    .push(path.strip_prefix(".").unwrap_or(&path).to_string_lossy().into_owned()),
+                Some(Ok(Standing::Ours)) => exported.removed.push(shown(&path).into_owned()),
                 Some(Ok(_)) => {
                     // With no hash it can never be told from the user's, so it is theirs from now on.
                     if hash.is_empty() {
@@ -212,7 +211,7 @@ impl Exporter<'_> {
                 if names.len() > 1 { format!(" and {} more", names.len() - 1) } else { String::new() };
             Diagnostic::new(format!("{}{others}: {limit}", names[0]))
         }));
-        let removed = exported.removed.iter().cloned().map(Event::RemovedExport);
+        let removed = exported.removed.iter().cloned().map(Event::RemovedFile);
         removed.chain(exported.warnings.iter().cloned().map(Event::Warning)).for_each(&self.session.on_event);
         Ok(exported)
     }

@@ -4,9 +4,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
+use walkdir::WalkDir;
 
 use super::{Judge, Plan};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::paths::leads_to_empty;
 use crate::pipeline::{Event, Session};
 use crate::report::ReportFolder;
 use crate::scenario::{Case, CaseId, Scenario};
@@ -112,6 +114,12 @@ impl Session {
 
     pub fn prune(&self, dry_run: bool) -> Result<Pruned> {
         let Self { project, catalog, .. } = self;
+        if !project.has_own_assets {
+            return Err(Diagnostic::new(
+                "another assets folder says nothing of which snapshots are obsolete",
+            )
+            .with_help("prune without --assets"));
+        }
         if !project.scenarios.is_dir() {
             return Err(Diagnostic::new(
                 "there is no such folder, so every snapshot would count as obsolete",
@@ -144,12 +152,15 @@ impl Session {
         }
         let store = Store::new(project);
         let strays = store.obsolete(plan.snapshots());
-        for (is_empty, folder) in
-            [(plan.scenarios.is_empty(), &project.scenarios), (catalog.is_empty(), &project.assets)]
-        {
-            if is_empty && !strays.is_empty() {
-                project.consent.check_empty(folder, "the snapshots")?;
-            }
+        let entries = WalkDir::new(&project.scenarios).follow_links(true).into_iter().flatten();
+        let unmounted = entries.map(walkdir::DirEntry::into_path).find(|path| leads_to_empty(path));
+        let empty = plan
+            .scenarios
+            .is_empty()
+            .then_some(&project.scenarios)
+            .or(catalog.is_empty().then_some(&project.assets));
+        if let Some(folder) = empty.or(unmounted.as_ref()).filter(|_| !strays.is_empty()) {
+            project.consent.check_empty(folder, "the snapshots")?;
         }
         if !dry_run {
             store.sweep();

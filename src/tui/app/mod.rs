@@ -142,7 +142,7 @@ impl Screen for App {
             Message::Painted(order, painted) => self.viewer.receive(*order, painted),
             Message::Note(note) | Message::Live(Event::Reply(note)) => self.footer.note(note),
             Message::Live(Event::Warning(warning)) => self.footer.note(Err(warning)),
-            Message::Live(Event::RemovedExport(file)) => self.footer.note(Ok(format!("Removed {file}"))),
+            Message::Live(Event::RemovedFile(file)) => self.footer.note(Ok(format!("Removed {file}"))),
             Message::Live(Event::Saved(name)) => {
                 self.footer
                     .note(Ok(format!("Saved as the scenario {name}. Press a to accept its first render.")));

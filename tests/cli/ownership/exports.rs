@@ -84,7 +84,11 @@ fn an_empty_assets_folder_removes_nothing_unasked() {
     // As in a fresh clone, which has the game's files and no bake.
     sandbox.run(&["bake", "--baked", "anew"]).exits(1).says("--allow-empty");
     assert_eq!(files(&sandbox, "game"), before);
-    sandbox.run(&["bake", "--allow-empty"]).exits(0).says("removed a\n").says("removed game/a.tres");
+    sandbox
+        .run(&["bake", "--allow-empty"])
+        .exits(0)
+        .says("removed baked/a/height.ktx2")
+        .says("removed game/a.tres");
     assert!(names(&sandbox, "game").is_empty());
 }
 
@@ -138,6 +142,12 @@ fn a_project_keeps_its_folders_when_it_is_moved_or_cloned() {
     assert_eq!(original.read("game/.relievo-export.json"), ledger);
     fs::remove_dir_all(original.path("assets")).unwrap();
     fs::remove_file(original.path("relievo.toml")).unwrap();
+    write_waves(&clone, "stranger", 1);
+    ["b", "c"]
+        .iter()
+        .for_each(|name| fs::remove_file(clone.path(&format!("assets/{name}_height.png"))).unwrap());
+    clone.write("relievo.toml", &table);
+    clone.run(&["export"]).exits(2).says("belongs to the project in");
     fs::remove_file(clone.path("deep/moved/assets/a_height.png")).unwrap();
     clone.run(&["-C", "deep/moved", "bake"]).exits(0).says("a.tres");
     assert_eq!(names(&original, "game").len(), 4);
@@ -188,7 +198,8 @@ fn an_export_is_made_only_from_the_bytes_that_were_baked() {
     write_waves(&sandbox, "b", 2);
     sandbox.run(&["bake", "a", "--verify"]).exits(0);
     fs::remove_file(sandbox.path("game/b_height.dds")).unwrap();
-    sandbox.run(&["bake", "a"]).exits(1).says("`b` has changed since it was baked");
+    sandbox.run(&["bake", "a"]).exits(0).says("`b` has to be baked first");
+    assert!(!sandbox.path("game/b_height.dds").exists());
     write_waves(&sandbox, "b", 1);
     sandbox.run(&["bake"]).exits(0);
     assert_eq!(files(&sandbox, "game"), before);

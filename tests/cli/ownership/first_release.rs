@@ -39,6 +39,14 @@ fn its_bake_cache_and_export_are_taken_over_as_they_are() {
 }
 
 #[test]
+fn one_material_can_be_baked_before_the_others() {
+    let sandbox = project();
+    let before = sandbox.read("game/b_height.dds");
+    sandbox.run(&["bake", "a"]).exits(0);
+    assert_eq!(sandbox.read("game/b_height.dds"), before);
+}
+
+#[test]
 fn its_manifest_vouches_for_its_files() {
     let sandbox = project();
     sandbox.write("relievo.toml", "");

@@ -43,6 +43,23 @@ fn prune_removes_only_what_relievo_wrote_and_only_when_there_are_scenarios() {
     assert_eq!(names(&sandbox, "snapshots"), ["look/marked.png", "unreal/screenshot.png"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn prune_takes_neither_an_unmounted_share_nor_other_assets_for_deleted_cases() {
+    let sandbox = accepted();
+    write_scenario(&sandbox, "shared/all", "*", "");
+    sandbox.run(&["test"]).exits(1);
+    sandbox.run(&["accept"]).exits(0);
+    sandbox.write_height("other/a_height.png", [4, 4], |_, _| 0.5);
+    sandbox.run(&["prune", "--assets", "other"]).exits(2).says("without --assets");
+    fs::remove_dir_all(sandbox.path("scenarios/shared")).unwrap();
+    std::os::unix::fs::symlink("../mount", sandbox.path("scenarios/shared")).unwrap();
+    sandbox.run(&["prune"]).exits(1).says("scenarios/shared");
+    fs::create_dir(sandbox.path("mount")).unwrap();
+    sandbox.run(&["prune"]).exits(2).says("scenarios/shared");
+    assert_eq!(names(&sandbox, "snapshots"), ["look/default.png", "shared/all/a.png"]);
+}
+
 #[test]
 fn a_second_project_neither_prunes_nor_replaces_the_firsts_snapshots() {
     let (first, second) = (accepted(), Sandbox::new());
