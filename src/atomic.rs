@@ -45,6 +45,19 @@ pub fn write_durably(path: &Path, bytes: &[u8]) -> Result<()> {
     })
 }
 
+/// Writes `path` only if nothing is there, not even a link to nothing. Says whether it did.
+pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool> {
+    let write = || -> io::Result<bool> {
+        let mut file = temporary_in(folder_of(path))?;
+        file.write_all(bytes)?;
+        Ok(file.persist_noclobber(path).map(|_| true)?)
+    };
+    path.symlink_metadata()
+        .map(|_| false)
+        .or_else(|_| write())
+        .map_err(|error| Diagnostic::io("write", path, error))
+}
+
 /// A new file in `folder` that is removed when dropped, unless it is persisted. It is locked, which tells
 /// `sweep` that its writer is alive.
 pub fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {

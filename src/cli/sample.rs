@@ -29,14 +29,9 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     let (mut written, mut kept) = (Vec::new(), Vec::new());
     for (path, bytes) in files {
         let name = path.to_string_lossy().into_owned();
-        if path.symlink_metadata().is_ok() {
-            global.say(format_args!("kept   {}", text::printable(&name)));
-            kept.push(name);
-        } else {
-            atomic::write(&path, &bytes)?;
-            global.say(format_args!("wrote  {}", text::printable(&name)));
-            written.push(name);
-        }
+        let is_new = atomic::write_new(&path, &bytes)?;
+        global.say(format_args!("{}  {}", if is_new { "wrote" } else { "kept " }, text::printable(&name)));
+        if is_new { &mut written } else { &mut kept }.push(name);
     }
     global.emit(&serde_json::json!({ "written": written, "kept": kept }));
     Ok(Verdict::Passed)

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::diagnostic::Result;
 use crate::engines::{ENGINES, Engine};
-use crate::ownership::{Entry, Ledger, Listing};
+use crate::ownership::{Entry, Ledger, LedgerFile};
 use crate::project::Project;
 
 #[derive(Deserialize)]
@@ -26,7 +26,7 @@ pub fn open_ledger(project: &Project, folder: &Path) -> Result<Ledger> {
         }
         let mut sheets = files.keys().filter(|path| path.ends_with(".settings.txt"));
         let engine = sheets.find_map(|path| engine_of(&std::fs::read_to_string(folder.join(path)).ok()?));
-        Some(Listing { project: None, engine, files })
+        Some(LedgerFile { project: None, engine, files })
     })
 }
 

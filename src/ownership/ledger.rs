@@ -23,9 +23,8 @@ use crate::stored::{check_version, read_if_present};
 /// Version 1 was written for exports alone, and holds no hashes.
 const VERSION: u64 = 2;
 
-/// The ledger's file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Listing {
+pub struct LedgerFile {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub project: Option<Owner>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,8 +55,8 @@ pub struct Ledger {
     path: PathBuf,
     project: PathBuf,
     pub overwrite: bool,
-    saved: Listing,
-    listing: Mutex<Listing>,
+    saved: LedgerFile,
+    listing: Mutex<LedgerFile>,
     lock: Lock,
 }
 
@@ -80,7 +79,7 @@ impl Ledger {
         project: &Project,
         folder: &Path,
         kind: &str,
-        migrate: impl FnOnce(&[u8]) -> Option<Listing>,
+        migrate: impl FnOnce(&[u8]) -> Option<LedgerFile>,
     ) -> Result<Self> {
         project.reserve(folder)?;
         // Engines pass over files whose names start with a dot.
@@ -91,8 +90,8 @@ impl Ledger {
                 "restore it or delete it; files that are still as relievo writes them are taken back",
             )
         };
-        let saved: Listing = match read_if_present(&path)? {
-            None => Listing::default(),
+        let saved: LedgerFile = match read_if_present(&path)? {
+            None => LedgerFile::default(),
             Some(bytes) => {
                 check_version("ledger", &bytes, VERSION).map_err(|error| error.in_file(&path))?;
                 serde_json::from_slice(&bytes).ok().or_else(|| migrate(&bytes)).ok_or_else(damaged)?
@@ -131,13 +130,13 @@ impl Ledger {
                 )));
         }
         if claim.is_err() && self.overwrite {
-            (*listing, claim) = (Listing::default(), Ok(()));
+            (*listing, claim) = (LedgerFile::default(), Ok(()));
         }
         listing.engine = engine;
         claim
     }
 
-    pub fn listing(&self) -> MutexGuard<'_, Listing> {
+    pub fn listing(&self) -> MutexGuard<'_, LedgerFile> {
         self.listing.lock().expect("no holder panics")
     }
 

@@ -11,7 +11,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
-pub use ledger::{Draft, Entry, Ledger, Listing};
+pub use ledger::{Draft, Entry, Ledger, LedgerFile};
 pub use lock::Lock;
 pub use owner::{Kinship, Owner};
 

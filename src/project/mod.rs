@@ -7,6 +7,7 @@ mod material;
 mod material_file;
 mod naming;
 mod neighbours;
+mod outputs;
 mod pattern;
 mod resolve;
 mod rules;
@@ -26,13 +27,11 @@ pub use material::{
 pub use material_file::MaterialFile;
 pub use pattern::Pattern;
 pub use rules::{Level, Rule};
-use scan::sources_in;
 pub use value::UserPath;
-use walkdir::WalkDir;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ownership::Consent;
-use crate::paths::{expand_home, resolve};
+use crate::paths::expand_home;
 
 pub const PROJECT_FILE: &str = "relievo.toml";
 /// A folder with an entry of this name holds relievo's outputs, and is never searched for sources.
@@ -111,70 +110,6 @@ impl Project {
     /// Finds every material. Fails only where the assets folder itself cannot be read.
     pub fn catalog(&self) -> Result<Catalog> {
         Catalog::find(self)
-    }
-
-    /// The folders that relievo writes to. Where one lies inside the assets folder, it holds no sources.
-    pub fn output_folders(&self) -> impl Iterator<Item = &Path> {
-        let exports = self.exports.iter().map(|export| export.out.as_path());
-        [self.baked.as_path(), self.snapshots.as_path()].into_iter().chain(exports)
-    }
-
-    /// Readies a folder for outputs. One among the assets is marked, so that they are not read back.
-    pub fn reserve(&self, folder: &Path) -> Result<()> {
-        self.check_output_folder(folder)?;
-        let is_unmarked =
-            !folder.join(OUTPUT_MARK).exists() && sources_in(folder, usize::MAX).next().is_none();
-        if is_unmarked && self.searches(&resolve(folder)) {
-            crate::atomic::write(
-                &folder.join(OUTPUT_MARK),
-                b"relievo looks for no materials in this folder.\n",
-            )?;
-        }
-        Ok(())
-    }
-
-    /// Refuses a folder in which an output could replace or hide a source or a snapshot.
-    fn check_output_folder(&self, folder: &Path) -> Result<()> {
-        let (place, snapshots) = (resolve(folder), resolve(&self.snapshots));
-        let is_snapshots = std::ptr::eq(folder, self.snapshots.as_path());
-        let is_marked = [OUTPUT_MARK, ".relievo-export.json"].iter().any(|mark| place.join(mark).exists());
-        // Snapshots are images too, but lie in a scenario's folder.
-        let source = || sources_in(&place, if is_snapshots { 1 } else { usize::MAX }).next();
-        let fault = if place == resolve(&self.assets) {
-            "this is the assets folder".into()
-        } else if !is_snapshots
-            && place.starts_with(&snapshots)
-            && !resolve(&self.root).starts_with(&snapshots)
-        {
-            "this folder is for snapshots".into()
-        } else if !is_marked
-            && let Some(source) = source()
-            && self.searches(&place)
-        {
-            format!(
-                "this folder holds sources, such as {}",
-                source.strip_prefix(&place).unwrap_or(&source).display()
-            )
-        } else {
-            return Ok(());
-        };
-        Err(Diagnostic::new(format!("{fault}, so outputs cannot go here"))
-            .in_file(folder)
-            .with_help("give the outputs a folder of their own"))
-    }
-
-    /// Whether the search for materials comes to `place`, a resolved path, directly or through a link.
-    fn searches(&self, place: &Path) -> bool {
-        let entries = WalkDir::new(&self.assets).follow_links(true).into_iter().flatten();
-        let mut tops = entries.filter(|entry| entry.depth() == 0 || entry.path_is_symlink());
-        let is_under_a_mark = |top: &Path| {
-            let mut above =
-                place.ancestors().skip(1).take_while(|above| above.starts_with(top) && *above != top);
-            above.any(|above| above.join(OUTPUT_MARK).exists())
-        };
-        tops.any(|top| {
-            Some(resolve(top.path())).is_some_and(|top| place.starts_with(&top) && !is_under_a_mark(&top))
-        })
     }
 }
 

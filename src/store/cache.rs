@@ -15,7 +15,7 @@ use crate::atomic;
 use crate::bake::HeightFacts;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::hash::{hash_bytes, hash_stream};
-use crate::stored::{check_version, read_if_present};
+use crate::stored::{Versioned, check_version, read_if_present};
 
 const MARKER: &str = "relievo-cache.json";
 const VERSION: u64 = 1;
@@ -32,11 +32,6 @@ pub struct Cache {
 pub struct HeightSummary {
     pub facts: HeightFacts,
     pub bc4_error: Option<f32>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Marker {
-    version: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,10 +52,7 @@ impl Cache {
     /// Opens a cache, starting one if the folder holds none.
     pub fn create(root: &Path) -> Result<Self> {
         if !Self::has_marker(root)? {
-            atomic::write(
-                &root.join(MARKER),
-                &serde_json::to_vec(&Marker { version: VERSION }).expect("a number"),
-            )?;
+            atomic::write(&root.join(MARKER), format!(r#"{{"version":{VERSION}}}"#).as_bytes())?;
         }
         Ok(Self { root: root.into() })
     }
@@ -78,7 +70,7 @@ impl Cache {
         let path = root.join(MARKER);
         let bytes = read_if_present(&path)?.unwrap_or_default();
         check_version("cache", &bytes, VERSION).map_err(|error| error.in_file(path))?;
-        Ok(serde_json::from_slice::<Marker>(&bytes).is_ok())
+        Ok(serde_json::from_slice::<Versioned<()>>(&bytes).is_ok())
     }
 
     /// Stages the entry for `key` as `target`, if there is one and it is whole.

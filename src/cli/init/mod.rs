@@ -1,6 +1,5 @@
 //! `relievo init`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::{Global, Verdict};
@@ -40,7 +39,7 @@ pub fn run(global: &Global, _: Args) -> Result<Verdict> {
             .iter()
             .any(|(name, bytes)| std::fs::read(project.assets.join(name)).is_ok_and(|found| found == *bytes))
     };
-    let is_empty = catalog.materials.is_empty() && catalog.broken.is_empty() && catalog.unmatched.is_empty();
+    let is_empty = catalog.is_empty() && catalog.unmatched.is_empty();
     let folder = if is_empty || has_starter() { "" } else { STARTER_FOLDER };
     let name = format!("{folder}{}", BRICK.name);
     let own = catalog.materials.iter().filter(|material| material.name != name).count();
@@ -69,7 +68,7 @@ pub fn run(global: &Global, _: Args) -> Result<Verdict> {
 
     let (mut written, mut kept) = (Vec::new(), Vec::new());
     for (path, bytes) in files {
-        let is_new = write_new(&path, &bytes).map_err(|error| Diagnostic::io("write", &path, error))?;
+        let is_new = atomic::write_new(&path, &bytes)?;
         let shown = from_root(&project, &path);
         global.say(format_args!("{} {}", if is_new { "wrote" } else { "kept " }, printable(&shown)));
         if is_new { &mut written } else { &mut kept }.push(shown);
@@ -132,15 +131,4 @@ fn from_root(project: &Project, path: &Path) -> String {
         text if text.is_empty() => ".".into(),
         text => text,
     }
-}
-
-/// Writes the file whole, unless there is one. Says whether it did.
-fn write_new(path: &Path, bytes: &[u8]) -> std::io::Result<bool> {
-    if path.symlink_metadata().is_ok() {
-        return Ok(false);
-    }
-    let mut file = atomic::temporary_in(path.parent().unwrap_or(Path::new(".")))?;
-    file.write_all(bytes)?;
-    file.persist_noclobber(path)?;
-    Ok(true)
 }

@@ -96,7 +96,7 @@ impl Drop for Live {
     fn drop(&mut self) {
         self.shared.update(|scheduler| scheduler.is_stopping = true);
         let _ = self.commands.send(Command::Stop);
-        self.shared.cancel_bake();
+        lock(&self.shared.cancel).cancel();
         for thread in self.threads.drain(..) {
             let _ = thread.join();
         }
@@ -120,10 +120,6 @@ impl Shared {
 
     fn emit(&self, event: Event) {
         (self.on_event)(event);
-    }
-
-    fn cancel_bake(&self) {
-        lock(&self.cancel).cancel();
     }
 
     /// Changes the scheduler, sends the events that follow from that, and wakes the other threads.

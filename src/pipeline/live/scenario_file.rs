@@ -16,13 +16,11 @@ pub fn save(project: &Project, scene: &Scene) -> Result<String> {
     let stem = portable(&format!("{}-tuned", material.trim_start_matches(['_', '.', ' '])))
         .trim_start_matches('_')
         .to_owned();
-    let file = |name: &str| project.scenarios.join(format!("{name}.toml"));
-    let (mut name, mut number) = (stem.clone(), 1);
-    while file(&name).symlink_metadata().is_ok() {
+    let (mut name, mut number, text) = (stem.clone(), 1, text(scene)?);
+    while !atomic::write_new(&project.scenarios.join(format!("{name}.toml")), text.as_bytes())? {
         number += 1;
         name = format!("{stem}-{number}");
     }
-    atomic::write(&file(&name), text(scene)?.as_bytes())?;
     Ok(name)
 }
 

@@ -41,10 +41,10 @@ pub enum Canvas {
 
 pub struct Painted {
     pub size: Size,
-    content: Content,
+    content: Encoded,
 }
 
-enum Content {
+enum Encoded {
     Pixels(Box<StatefulProtocol>),
     Cells(Buffer),
 }
@@ -106,9 +106,9 @@ impl Canvas {
                     .last_encoding_result()
                     .transpose()
                     .map_err(|error| Diagnostic::new(error.to_string()))?;
-                Content::Pixels(Box::new(protocol))
+                Encoded::Pixels(Box::new(protocol))
             }
-            _ => Content::Cells(self.cells(&view, size)),
+            _ => Encoded::Cells(self.cells(&view, size)),
         };
         Ok(Painted { size, content })
     }
@@ -145,8 +145,8 @@ impl Painted {
         let area = room.centered(Constraint::Length(self.size.width), Constraint::Length(self.size.height));
         if area.as_size() == self.size {
             match &mut self.content {
-                Content::Pixels(protocol) => protocol.render(area, buffer),
-                Content::Cells(cells) => {
+                Encoded::Pixels(protocol) => protocol.render(area, buffer),
+                Encoded::Cells(cells) => {
                     area.positions()
                         .zip(&cells.content)
                         .for_each(|(place, cell)| buffer[place] = cell.clone());
