@@ -8,7 +8,7 @@ PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 # Real materials and public test images, which are not part of this repository.
 CORPUS ?= ../shared
 
-.PHONY: run test check nightly gallery bench test-corpus test-report test-farm test-bevy test-install release debug
+.PHONY: run test check nightly gallery bench test-corpus test-report test-farm test-bevy test-engines test-install release debug
 
 # The TUI on the sample project. With no terminal: one bake and test.
 run: release
@@ -51,6 +51,12 @@ test-farm: debug
 # The Bevy export, through Bevy's own loader.
 test-bevy: debug
 	cargo run --locked --manifest-path tests/bevy/Cargo.toml -- $(DEBUG)
+
+# Babylon.js and PlayCanvas draw the export, and their screenshots are held against their profiles. Needs npm.
+test-engines: debug
+	@sh .ci/install chromium
+	cd tests/engines/web && npm install --ignore-scripts --no-package-lock --no-audit --no-fund
+	cargo test --locked --test cli engines::running -- --ignored --nocapture --test-threads 1
 
 # `cargo install`, from the packaged crate and from git.
 test-install: debug

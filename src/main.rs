@@ -7,6 +7,7 @@
 mod atomic;
 mod bake;
 mod budget;
+mod capture;
 mod cli;
 mod diagnostic;
 mod engines;

@@ -12,6 +12,7 @@ mod lint;
 mod merge;
 mod nightly;
 mod outputs;
+mod probe;
 mod progress;
 mod prune;
 mod render;
@@ -69,6 +70,7 @@ enum Command {
     Prune(prune::Args),
     Render(render::Args),
     Tune(tune::Args),
+    Probe(probe::Args),
     Export(export::Args),
     Nightly(nightly::Args),
     Merge(merge::Args),
@@ -128,6 +130,7 @@ fn dispatch(global: &Global, command: Command) -> Result<Verdict> {
         Command::Prune(args) => prune::run(global, args),
         Command::Render(args) => render::run(global, args),
         Command::Tune(args) => tune::run(global, args),
+        Command::Probe(args) => probe::run(global, args),
         Command::Export(args) => export::run(global, args),
         Command::Nightly(args) => nightly::run(global, args),
         Command::Merge(args) => merge::run(global, args),

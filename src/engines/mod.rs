@@ -1,7 +1,9 @@
 //! All that relievo knows of each engine, in a file for each: its shaders, their units and ranges, and its export.
 
+mod babylon;
 mod bevy;
 mod godot;
+mod playcanvas;
 mod shader;
 mod unity;
 mod unreal;
@@ -15,7 +17,8 @@ pub use shader::{EngineShader, Setting};
 
 use crate::export::Bundle;
 
-pub const ENGINES: &[Engine] = &[unreal::ENGINE, unity::ENGINE, godot::ENGINE, bevy::ENGINE];
+pub const ENGINES: &[Engine] =
+    &[unreal::ENGINE, unity::ENGINE, godot::ENGINE, bevy::ENGINE, babylon::ENGINE, playcanvas::ENGINE];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Engine {

@@ -27,6 +27,7 @@ pub struct EngineShader {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Steps {
     OneFetch,
+    Fixed,
     Max(u32),
     MinAndMax(u32),
 }
@@ -83,6 +84,7 @@ impl EngineShader {
         let Profile { min_steps, max_steps, .. } = self.profile;
         let [min_steps, max_steps] = match self.steps {
             Steps::OneFetch => [1, 1],
+            Steps::Fixed => [min_steps, max_steps],
             Steps::Max(_) => [min_steps, steps],
             Steps::MinAndMax(_) => [(steps * min_steps).div_ceil(max_steps), steps],
         };

@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::prepare;
 use crate::project::{Material, Role};
 use crate::store::container;
-use crate::texture::{TexelFormat, Texture};
+use crate::texture::{HeightFormat, TexelFormat, Texture};
 
 pub fn texture(material: &Material, map: Map) -> Result<Texture> {
     match map {
@@ -36,6 +36,17 @@ pub fn texture(material: &Material, map: Map) -> Result<Texture> {
             }
             Ok(normals)
         }
+        Map::ReversedNormalAndHeight => {
+            let mut normals = texture(material, Map::NormalDirectX)?;
+            let height = bake::decode_level(&texture(material, Map::Height(HeightFormat::R32f))?, 0);
+            let height = bake::resample(&height, [normals.width, normals.height]);
+            normals.levels.truncate(1);
+            for (texel, height) in normals.levels[0].chunks_exact_mut(4).zip(height.texels) {
+                texel[0] = 255 - texel[0];
+                texel[3] = (height * 255.0).round() as u8;
+            }
+            Ok(normals)
+        }
         Map::Albedo => {
             prepare::texture(material, Role::Albedo)?.ok_or_else(|| Diagnostic::new("there is no albedo"))
         }
@@ -50,6 +61,7 @@ pub fn write(file: &mut File, texture: &Texture, form: Form) -> io::Result<()> {
     let is_opaque = || texels.iter().skip(3).step_by(4).all(|&alpha| alpha == 255);
     // The bytes of a texel that go into the file, in order. PNG is big-endian.
     let (colour, depth, stride, order): (_, _, _, &[usize]) = match texture.format {
+        TexelFormat::Grey(HeightFormat::R8) => (png::ColorType::Grayscale, png::BitDepth::Eight, 1, &[0]),
         TexelFormat::Grey(_) if form == Form::Png => {
             (png::ColorType::Grayscale, png::BitDepth::Sixteen, 2, &[1, 0])
         }

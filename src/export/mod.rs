@@ -44,12 +44,14 @@ pub enum Map {
     Depth(HeightFormat),
     NormalOpenGl,
     NormalDirectX,
+    /// Red and green are both the opposite of OpenGL's, and the height is in alpha.
+    ReversedNormalAndHeight,
     Albedo,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 pub enum Form {
-    /// Level 0 alone. A height has 16 bits.
+    /// Level 0 alone. A height is R8 or R16.
     Png,
     /// As `Png`, with a height repeated in red, green and blue.
     PngInEveryChannel,
@@ -156,12 +158,17 @@ fn texture(material: &Material, record: &MaterialRecord, map: Map, form: Form) -
     let sources: Vec<_> = made_from.iter().map(|role| record.source_hashes.get(role)).collect();
     let role = match map {
         Map::Height(_) | Map::Depth(_) => Role::Height,
-        Map::NormalOpenGl | Map::NormalDirectX => Role::Normal,
+        Map::NormalOpenGl | Map::NormalDirectX | Map::ReversedNormalAndHeight => Role::Normal,
         Map::Albedo => Role::Albedo,
     };
     Planned {
         path: format!("{}_{suffix}.{extension}", material.name),
-        key: hash_of(&(VERSION, map, form, record.texel_key(role))),
+        key: match map {
+            Map::ReversedNormalAndHeight => {
+                hash_of(&(VERSION, map, form, [role, Role::Height].map(|role| record.texel_key(role))))
+            }
+            _ => hash_of(&(VERSION, map, form, record.texel_key(role))),
+        },
         first_key: hash_of(&(1, "0.1.0+1", map, form, sources, &record.settings_hash)),
         content: Content::Texture(map, form),
     }

@@ -122,7 +122,13 @@ impl Renderer {
     /// Waits for the frame. It takes several threads calling at once to keep a GPU busy; none may be rayon's.
     pub fn render(&self, inputs: &Inputs<'_>, scene: &Scene, wants: Wants<'_>) -> Result<Frame> {
         self.gpu.check()?;
-        let loaded = self.load(inputs, scene)?;
+        let captured = scene.capture().map(|files| self.assets.capture(inputs, scene, files)).transpose()?;
+        let scene = captured.as_ref().map_or(scene, |captured| &captured.scene);
+        let mut loaded = self.load(inputs, scene)?;
+        if let Some(captured) = &captured {
+            loaded[0].draws[0].captured_shifts = Some(self.gpu.buffer_of(&captured.shifts));
+            loaded[0].notes.extend_from_slice(&captured.notes);
+        }
         let size = scene.size.map(|side| side as usize);
         let _room = self.in_flight.take((size[0] * size[1]) as u64);
         let commands = &mut Commands::new(&self.gpu);
@@ -138,6 +144,7 @@ impl Renderer {
 
         let mut metrics = metrics::pixel_metrics(&tallies.read()?);
         metrics.extend(metrics::asset_metrics(&loaded));
+        metrics.extend(captured.iter().flat_map(|captured| &captured.metrics));
         metrics.retain(|&metric, _| scene.produces(metric));
         if wants.swim {
             let first = ErrorMap::new(&loaded[1], &seen.read(commands)?, &truth.read(commands)?);

@@ -195,6 +195,9 @@ shared_structs! {
         first_row: u32,
         end_row: u32,
         view: u32,
+        is_partial: u32,
+        spare: u32,
+        padding: [u32; 2],
     }
 
     struct PyramidUniforms {

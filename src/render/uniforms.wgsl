@@ -177,6 +177,10 @@ struct MeasureUniforms {
     first_row: u32,
     end_row: u32,
     view: u32,
+    // The case is known only where it covers a pixel, so the rest is not compared.
+    is_partial: u32,
+    spare: u32,
+    padding: vec2u,
 }
 
 struct PyramidUniforms {

@@ -52,6 +52,12 @@ pub enum Metric {
     SeamStep,
     /// The widest crack that displacement opens in a mesh, in world units.
     Gap,
+    /// The relief's depth that a capture shows, in tile widths. Negative where the engine reads white as deep.
+    FittedHeightRatio,
+    /// The height that a capture shows on the mesh.
+    FittedReferencePlane,
+    /// A capture's angle from the normal at the picture's centre, in degrees.
+    ViewAngle,
 }
 
 impl Metric {
@@ -60,6 +66,10 @@ impl Metric {
         match self {
             Self::FalseShadow | Self::MissedShadow => Some("a [shadow] table or `surface.shadow_steps`"),
             Self::Gap => Some("a surface with `technique = \"displace\"`"),
+            Self::FittedHeightRatio | Self::FittedReferencePlane | Self::ViewAngle => {
+                Some("`technique = \"capture\"`")
+            }
+            Self::Samples | Self::Swim => Some("a technique other than `capture`"),
             _ => None,
         }
     }

@@ -137,6 +137,12 @@ impl<'a> Judge<'a> {
             }
             sources.extend(self.file_hashes.get(name).map(String::as_str));
         }
+        for file in case.scene.project_files() {
+            // The renderer reports a file that cannot be read.
+            sources += &crate::hash::hash_bytes(
+                &std::fs::read(self.inputs.project.root.join(file)).unwrap_or_default(),
+            );
+        }
         for atlas in case.scene.atlases().filter_map(|name| manifest.atlases.get(name)) {
             let places = case.scene.assets().filter_map(|name| atlas.entries.get(name));
             let places: Vec<_> = places.map(|entry| (entry.rect, entry.gutter)).collect();

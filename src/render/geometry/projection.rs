@@ -30,6 +30,8 @@ impl Projection {
     /// `subject` is the main mesh, which is `framed` unless it is a plane. `scene` holds everything.
     pub fn camera(camera: &Camera, size: [u32; 2], subject: Bounds, framed: bool, scene: Bounds) -> Self {
         let mut view = aimed(camera.angle, camera.azimuth, size);
+        let (sin, cos) = (camera.roll.to_radians() as f32).sin_cos();
+        (view.right, view.up) = (view.right * cos - view.up * sin, view.up * cos + view.right * sin);
         let target = subject.centre() + DVec3::from(camera.target).as_vec3();
         let half_width = (camera.fov.to_radians() / 2.0).tan();
         let fitting = || {

@@ -37,6 +37,11 @@ impl HitSource {
     pub const POM: Self = Self::new(wgsl!("hits/pom"), Cost::Layers);
     pub const RELIEF: Self = Self::new(wgsl!("hits/relief"), Cost::RefinedLayers);
     pub const SECANT: Self = Self::new(wgsl!("hits/secant"), Cost::RefinedLayers);
+    pub const BABYLON_OFFSET: Self =
+        Self::new(wgsl!("hits/anisotropic", "hits/babylon_offset"), Cost::Fixed(1));
+    pub const BABYLON_POM: Self = Self::new(wgsl!("hits/anisotropic", "hits/babylon_pom"), Cost::Layers);
+    pub const PLAYCANVAS: Self = Self::new(wgsl!("hits/playcanvas"), Cost::RefinedLayers);
+    pub const CAPTURE: Self = Self::new(wgsl!("hits/capture"), Cost::Fixed(0));
     pub const EXACT: Self = Self::new(wgsl!("hits/exact"), Cost::Unbounded);
 
     const fn new(files: &'static [File], cost: Cost) -> Self {

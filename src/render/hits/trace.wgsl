@@ -2,6 +2,8 @@
 
 // A hit source that cannot finish in one dispatch leaves this over 0, and finds it so in the next.
 var<private> progress: f32;
+// A hit source sets this where the pixel shows nothing.
+var<private> is_discarded: bool;
 
 // The differences of the shifted UV within the pixel's 2×2 quad, which is what `dpdx` and `dpdy` would give.
 // The neighbours are marched here, because GPUs differ in what a quad's pixels off the triangle compute.
@@ -49,5 +51,6 @@ fn fill_hits(@builtin(global_invocation_id) invocation: vec3u) {
         record.state += u32(progress == 0.0);
     }
     if record.state != TRACED { status.paused = 1u; }
+    if is_discarded { record.state = SHADED; }
     hits[fragment.index] = HitRecord(record.hit, point.uv, point.footprint, record.self_shadow, record.state, progress);
 }

@@ -33,7 +33,8 @@ fn measure(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_index)
     var sums: array<f32, SUMS>;
     for (var y = block.y * BLOCK_HEIGHT; y < end; y++) {
         let seen = seen_records[y * width + x];
-        let truth = true_records[y * width + x];
+        var truth = true_records[y * width + x];
+        if band.is_partial != 0u && seen.object == 0u { truth = seen; }
         let color = encoded(seen, background);
         let true_color = encoded(truth, background);
         var error_view = select(color, vec3f(1.0, 0.0, 1.0), seen.object != truth.object);

@@ -63,7 +63,8 @@ pub fn measure(
     let gpu = commands.gpu;
     let [width, height] = seen.size;
     let (background, view) = (case.uniforms.background, case.uniforms.view);
-    let mut uniforms = MeasureUniforms { background, width, view, ..Zeroable::zeroed() };
+    let is_partial = case.draws[0].captured_shifts.is_some().into();
+    let mut uniforms = MeasureUniforms { background, width, view, is_partial, ..Zeroable::zeroed() };
     for draw in &reference.draws {
         uniforms.texels_per_uv[draw.surface.id as usize][..2].copy_from_slice(&draw.surface.texels_per_uv);
     }

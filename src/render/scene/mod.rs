@@ -1,6 +1,7 @@
 //! From a scenario's scene to what the GPU needs to draw it.
 
 mod assets;
+mod capture;
 mod parameters;
 mod plan;
 mod reference;
@@ -36,6 +37,8 @@ pub struct Draw {
     pub geometry: Arc<Geometry>,
     pub picture: Stages,
     pub caster: Stages,
+    /// For `HitSource::CAPTURE`.
+    pub captured_shifts: Option<wgpu::Buffer>,
     order: i32,
     /// Bound where it has no such map.
     white: TextureView,
@@ -46,7 +49,9 @@ impl Draw {
         let view = |slot: Slot| self.maps.get(&slot).map_or(&self.white, |map| &map.view);
         let maps = Slot::iter().map(|slot| (slot.into(), BindingResource::TextureView(view(slot))));
         let mesh = [("vertices", &self.geometry.vertices), ("indices", &self.geometry.indices)];
-        maps.chain(mesh.map(|(name, buffer)| (name, buffer.as_entire_binding()))).collect()
+        let buffers =
+            mesh.into_iter().chain(self.captured_shifts.iter().map(|shifts| ("captured_shifts", shifts)));
+        maps.chain(buffers.map(|(name, buffer)| (name, buffer.as_entire_binding()))).collect()
     }
 }
 
@@ -96,6 +101,7 @@ impl Assets {
                 surface: plan.parameters(id, &maps, geometry.tile_width),
                 picture: plan.picture_stages(scene, has_shadow_map),
                 caster: plan.caster_stages(scene),
+                captured_shifts: None,
                 white: self.maps.white.clone(),
                 order: plan.part.surface.order,
                 maps,

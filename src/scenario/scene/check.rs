@@ -1,6 +1,7 @@
 //! Rules that span several keys.
 
-use super::{Alpha, MipChoice, Part, Projected, Scene, Shape, Technique};
+use super::{Alpha, Caster, MipChoice, Part, Projected, Scene, Shape, Technique};
+use crate::capture::probe;
 
 /// Keys that cannot hold together.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,13 +13,56 @@ pub struct Conflict {
 
 impl Scene {
     pub fn check(&self) -> Result<(), Conflict> {
+        if let Some(index) =
+            self.objects.iter().position(|object| object.surface.technique == Technique::Capture)
+        {
+            let message = "only the main surface can be a capture".into();
+            return Err(Conflict { key: format!("objects.{index}.surface.technique"), message });
+        }
         for (index, part) in self.parts().enumerate() {
             if let Some((key, message)) = conflict(part) {
                 let key = if index == 0 { key.into() } else { format!("objects.{}.{key}", index - 1) };
                 return Err(Conflict { key, message: message.into() });
             }
         }
-        Ok(())
+        let rule = self.capture_conflict().filter(|_| self.surface.technique == Technique::Capture);
+        rule.map_or(Ok(()), |(key, message)| Err(Conflict { key: key.into(), message: message.into() }))
+    }
+
+    /// The screenshots decide the camera, the size and the mesh, whatever a shared file says of them.
+    fn capture_conflict(&self) -> Option<(&'static str, &'static str)> {
+        let Self { mesh, surface, objects, reference, shadow, .. } = self;
+        let files = surface.capture.clone().unwrap_or_default();
+        let rules = [
+            (
+                files.images.len() != probe::COUNT,
+                "surface.capture.images",
+                "a capture needs 4 `images` in [surface.capture], one for each image of `relievo probe`",
+            ),
+            (
+                files.flat.len() != probe::COUNT,
+                "surface.capture.flat",
+                "a capture needs 4 `flat` screenshots, one for each image of `relievo probe`",
+            ),
+            (mesh.shape != Shape::Plane || mesh.file.is_some(), "mesh", "a capture is of a plane"),
+            (
+                surface.tiling.axes() != [1.0; 2] || surface.offset != [0.0; 2],
+                "surface",
+                "a capture shows its own tiling and offset",
+            ),
+            (
+                shadow.as_ref().is_some_and(|shadow| shadow.caster == Some(Caster::Offset)),
+                "shadow.caster",
+                "a capture has no hits from the light's side",
+            ),
+            (!objects.is_empty(), "objects", "a capture shows no other objects"),
+            (
+                reference.camera.is_some() || reference.mesh.is_some(),
+                "reference",
+                "a capture's reference has the capture's own camera and plane",
+            ),
+        ];
+        rules.into_iter().find(|rule| rule.0).map(|(_, key, message)| (key, message))
     }
 }
 

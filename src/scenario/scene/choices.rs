@@ -25,6 +25,8 @@ pub enum Technique {
     Displace,
     /// Solves the ray against every bilinear patch that it crosses.
     Exact,
+    /// Screenshots from an engine, which [surface.capture] lists.
+    Capture,
     /// One of an engine's own shaders.
     #[serde(untagged, serialize_with = "EngineShader::serialize_name")]
     #[schemars(schema_with = "shader_names")]

@@ -18,7 +18,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use shading::{Detail, DetailAlbedo, Layer, NormalBlend, Projected, Triplanar};
 pub use stage::{Camera, Caster, Light, Reference, ReferenceRay, Shadow, View};
-pub use surface::{HeightRatio, Surface};
+pub use surface::{CaptureFiles, HeightRatio, Surface};
 
 use super::Metric;
 
@@ -105,15 +105,31 @@ impl Scene {
         })
     }
 
+    /// The files that the picture depends on and that are named from the project's folder.
+    pub fn project_files(&self) -> impl Iterator<Item = &str> {
+        self.capture()
+            .into_iter()
+            .flat_map(|files| files.images.iter().chain(&files.flat))
+            .map(String::as_str)
+    }
+
     /// The atlases that the picture depends on.
     pub fn atlases(&self) -> impl Iterator<Item = &str> {
         self.parts().filter_map(|part| part.surface.atlas.as_deref())
+    }
+
+    pub fn capture(&self) -> Option<&CaptureFiles> {
+        self.surface.capture.as_ref().filter(|_| self.surface.technique == Technique::Capture)
     }
 
     pub fn produces(&self, metric: Metric) -> bool {
         match metric {
             Metric::FalseShadow | Metric::MissedShadow => self.has_shadows(),
             Metric::Gap => self.parts().any(|part| part.surface.technique == Technique::Displace),
+            Metric::FittedHeightRatio | Metric::FittedReferencePlane | Metric::ViewAngle => {
+                self.capture().is_some()
+            }
+            Metric::Samples | Metric::Swim => self.capture().is_none(),
             _ => true,
         }
     }

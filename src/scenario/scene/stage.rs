@@ -17,6 +17,9 @@ pub struct Camera {
     /// Degrees: 0 looks along +u, 90 along +v. 270 shows the source image upright.
     #[schemars(range(min = -720.0, max = 720.0))]
     pub azimuth: f64,
+    /// Degrees by which the camera turns clockwise about its line of sight.
+    #[schemars(range(min = -720.0, max = 720.0))]
+    pub roll: f64,
     /// The view's width in world units. Left out: perspective.
     #[schemars(range(min = 0.0001, max = 1000.0))]
     pub orthographic: Option<f64>,
@@ -33,7 +36,15 @@ pub struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { angle: 60.0, azimuth: 0.0, orthographic: None, distance: None, fov: 30.0, target: [0.0; 3] }
+        Self {
+            angle: 60.0,
+            azimuth: 0.0,
+            roll: 0.0,
+            orthographic: None,
+            distance: None,
+            fov: 30.0,
+            target: [0.0; 3],
+        }
     }
 }
 

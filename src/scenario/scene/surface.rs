@@ -16,6 +16,7 @@ use crate::texture::HeightFormat;
 #[serde(default, deny_unknown_fields)]
 pub struct Surface {
     pub technique: Technique,
+    pub capture: Option<CaptureFiles>,
     /// The relief's depth in tile widths. Left out: an engine's default, or else the material's.
     pub height_ratio: Option<HeightRatio>,
     /// The height that lies on the mesh.
@@ -122,6 +123,7 @@ impl Default for Surface {
     fn default() -> Self {
         Self {
             technique: Technique::Pom,
+            capture: None,
             height_ratio: None,
             reference_plane: None,
             min_steps: None,
@@ -178,6 +180,16 @@ impl Surface {
         let world = self.displacement.world_offset.iter().map(|offset| &offset.map);
         detail.chain(world).chain(self.uv_displacement.iter().map(|uv| &uv.map)).map(String::as_str)
     }
+}
+
+/// Read by `technique = "capture"`. Paths start from the project's folder.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct CaptureFiles {
+    /// With parallax on: a screenshot of each image of `relievo probe`, in order.
+    pub images: Vec<String>,
+    /// The same view with parallax off.
+    pub flat: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

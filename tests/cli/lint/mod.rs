@@ -2,5 +2,5 @@
 
 mod cures;
 mod export;
-mod relief;
+pub mod relief;
 mod rules;

@@ -1,5 +1,8 @@
 //! What an export tells each engine is valid there.
 
+mod captures;
+mod running;
+
 use crate::sandbox::Sandbox;
 
 /// The settings sheet of a material of this size, with these settings.
@@ -43,5 +46,21 @@ fn what_an_engine_cannot_load_or_show_is_a_warning() {
         let sheet = sheet(engine, size, settings);
         let found = sheet.split_once("Warnings").map(|(_, warnings)| warnings);
         assert!(found.is_some() == warning.is_some() && sheet.contains(warning.unwrap_or("")), "{sheet}");
+    }
+}
+
+#[test]
+fn web_engines_get_the_height_where_they_read_it_and_a_material_that_names_its_files() {
+    for (engine, file, channel, key, scale) in [
+        ("babylon", "a_normal.png", 3, "parallaxScaleBias", 0.05),
+        ("playcanvas", "a_height.png", 1, "heightMapFactor", 0.5),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write_height("assets/a_height.png", [16, 16], |x, y| f64::from(x + 16 * y) / 255.0);
+        sandbox.run(&["export", "--engine", engine, "--out", "game"]).exits(0);
+        let image = image::open(sandbox.path("game").join(file)).unwrap().to_rgba8();
+        assert!(image.pixels().map(|texel| texel[channel]).eq(0..=255), "{engine}");
+        let material: serde_json::Value = serde_json::from_slice(&sandbox.read("game/a.json")).unwrap();
+        assert!(material[key] == scale && material.to_string().contains(file), "{material}");
     }
 }

@@ -1,0 +1,149 @@
+//! One view, in a screenshot of each probe image; and why a set that does not show them faithfully is refused.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use image::RgbImage;
+use rayon::prelude::*;
+
+use super::probe::{self, COUNT, Colors, DecodedUv, MARKERS, ScreenCurve};
+use super::quantile;
+use crate::bake::srgb;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plane::Plane;
+
+/// Fewer pixels than this show nothing for certain.
+pub const LEAST_PIXELS: usize = 200;
+const UNLIT_HELP: &str = "make the material unlit, turn off tone mapping, exposure, fog and colour grading, \
+                          and import the probe as uncompressed sRGB";
+
+pub struct Screenshots {
+    pub files: Vec<PathBuf>,
+    pub colors: Plane<Colors>,
+    /// Linear light for each code.
+    pub linear: [f64; 256],
+}
+
+impl Screenshots {
+    /// `files` has one for each probe image.
+    pub fn read(files: Vec<PathBuf>) -> Result<Self> {
+        let read = |file: &PathBuf| {
+            let image = || image::ImageReader::open(file)?.with_guessed_format()?.decode();
+            image().map(|image| image.into_rgb8()).map_err(|error| Diagnostic::io("read", file, error))
+        };
+        let images: Vec<_> = files.par_iter().map(read).collect();
+        Self::new(files, &images.into_iter().collect::<Result<Vec<_>>>()?)
+    }
+
+    pub fn new(files: Vec<PathBuf>, images: &[RgbImage]) -> Result<Self> {
+        let size = |image: &RgbImage| [image.width() as usize, image.height() as usize];
+        let [width, height] = size(&images[0]);
+        for (file, image) in files.iter().zip(images) {
+            check_size(size(image), [width, height]).map_err(|error| error.in_file(file))?;
+        }
+        let pixel = |x, y| std::array::from_fn(|index| images[index].get_pixel(x as u32, y as u32).0);
+        let screenshots = Self { files, colors: Plane::from_fn(width, height, pixel), linear: [0.0; 256] };
+        Ok(Self { linear: screenshots.curve()?.table(), ..screenshots })
+    }
+
+    pub fn size(&self) -> [usize; 2] {
+        [self.colors.width, self.colors.height]
+    }
+
+    pub fn refusal(&self, message: impl Into<String>, help: &str) -> Diagnostic {
+        Diagnostic::new(message).in_file(&self.files[0]).with_help(help)
+    }
+
+    pub fn decode(&self, in_gamma: f64) -> Result<Plane<Option<DecodedUv>>> {
+        let Plane { width, height, texels } = &self.colors;
+        let readings: Vec<_> =
+            texels.par_iter().map(|colors| probe::decode(colors, &self.linear, in_gamma)).collect();
+        if 2 * readings.iter().flatten().count()
+            < texels.iter().filter(|colors| probe::is_marked(colors)).count()
+        {
+            return Err(self.refusal(
+                "this set's colours are not the probe's: it is lit by a coloured light, or tinted, or the view moved",
+                "keep the camera still from one screenshot to the next; make the material unlit, and its colour white",
+            ));
+        }
+        Ok(Plane::new(*width, *height, readings))
+    }
+
+    /// Fails unless the markers have come through as they are.
+    fn curve(&self) -> Result<ScreenCurve> {
+        let pixels = &self.colors.texels;
+        // Under any light and any tone curve, the surface still gets bluer from each probe image to the next.
+        let is_surface = |colors: &&Colors| {
+            colors.is_sorted_by_key(|color| color[2]) && colors[COUNT - 1][2] - colors[0][2] >= 16
+        };
+        let surface: Vec<_> = pixels.iter().filter(is_surface).collect();
+        let blues: [Vec<f64>; COUNT] =
+            std::array::from_fn(|index| surface.iter().map(|colors| colors[index][2].into()).collect());
+        let medians = blues.each_ref().map(|blues| quantile(blues, 0.5));
+        let marked = surface.iter().filter(|colors| probe::is_marked(colors)).count();
+        let curve = [ScreenCurve::Srgb, ScreenCurve::Gamma].into_iter().find(|curve| curve.explains(medians));
+        if let Some(curve) = curve.filter(|_| marked >= LEAST_PIXELS.max(surface.len() * 7 / 10)) {
+            return Ok(curve);
+        }
+
+        self.check_order(surface.len())?;
+        if surface.len() < LEAST_PIXELS {
+            return Err(self.refusal(
+                "these screenshots do not show relievo's probe images, one in each",
+                "put each image of `relievo probe` on the unlit material in turn, with the surface large in view",
+            ));
+        }
+        // A light multiplies every level alike, or differs from place to place. A tone curve does neither.
+        let gain = |index: usize| {
+            srgb::to_linear(medians[index] / 255.0) / f64::from(srgb::LINEAR[usize::from(MARKERS[index])])
+        };
+        let is_uneven = quantile(&blues[1], 0.9) - quantile(&blues[1], 0.1) > 6.0;
+        let cause = if is_uneven || (gain(1) / gain(2) - 1.0).abs() < 0.05 { "lit" } else { "tone-mapped" };
+        let other = if cause == "lit" { "tone-mapped" } else { "lit" };
+        let message = format!(
+            "this capture looks {cause} (or else {other}): the probe's blues of {MARKERS:?} came out as {:?}{}",
+            medians.map(|median| median as u8),
+            if is_uneven { ", and vary over the surface" } else { "" }
+        );
+        Err(self.refusal(message, UNLIT_HELP))
+    }
+
+    /// Names a screenshot that shows another probe image than its own, or none, while the rest are faithful.
+    fn check_order(&self, surface_pixels: usize) -> Result<()> {
+        let mut votes = BTreeMap::new();
+        for markers in self.colors.texels.iter().map(|colors| colors.map(probe::marker)) {
+            // The sky is the same in all, and may happen to have one marker's blue.
+            if markers.iter().flatten().count() >= COUNT - 1
+                && markers.iter().any(|&marker| marker != markers[0])
+            {
+                *votes.entry(markers).or_insert(0) += 1;
+            }
+        }
+        let winner = votes.into_iter().max_by_key(|&(_, count)| count);
+        let Some((markers, _)) = winner.filter(|&(_, count)| count >= LEAST_PIXELS.max(surface_pixels / 2))
+        else {
+            return Ok(());
+        };
+        let Some(index) = (0..COUNT).find(|&index| markers[index] != Some(index)) else { return Ok(()) };
+        let error = match markers[index] {
+            Some(shown) => Diagnostic::new(format!(
+                "this shows the wrong probe image, probe-{shown}, where probe-{index} is due: the files are swapped or repeated"
+            ))
+            .with_help("list one screenshot of each probe image, in their order"),
+            None => Diagnostic::new(format!("this does not show probe-{index} as it is: it is of the wrong probe, or lit, or tone-mapped"))
+                .with_help(UNLIT_HELP),
+        };
+        Err(error.in_file(&self.files[index]))
+    }
+}
+
+pub fn check_size([width, height]: [usize; 2], first: [usize; 2]) -> Result<()> {
+    if [width, height] == first {
+        return Ok(());
+    }
+    Err(Diagnostic::new(format!(
+        "this screenshot's size is {width}×{height}, and the first's {}×{}",
+        first[0], first[1]
+    ))
+    .with_help("take them all from the same window, uncropped"))
+}

@@ -1,0 +1,161 @@
+//! Real engines draw the export, and their screenshots are held against their profiles. `make test-engines` installs
+//! the engines and runs these.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::captures::{capture_keys, read_hits, render};
+use crate::sandbox::Sandbox;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const SIZE: [u32; 2] = [640, 480];
+/// Vertical, in radians.
+const FOV: f64 = 0.6;
+/// Tiles across the plane. Its edge and the sky are in view.
+const SIDE: f64 = 3.0;
+const TEXELS: f32 = 512.0;
+const RATIO: f64 = 0.04;
+/// Each view's angle and azimuth, from one tile's width away.
+const VIEWS: [(f64, f64); 3] = [(40.0, 20.0), (60.0, 270.0), (75.0, 145.0)];
+
+/// Returns the captures, by technique and view.
+fn check(engine: &str, techniques: [&str; 2], format: &str, mut command: Command) -> [Vec<Value>; 2] {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "assets/m_height.png",
+        std::fs::read(Path::new(ROOT).join("assets/cobbles_height.png")).unwrap(),
+    );
+    sandbox.write("assets/m.material.toml", format!("height_ratio = {RATIO}\nformat = '{format}'"));
+    sandbox.run(&["export", "--engine", engine, "--out", "game"]).exits(0);
+    sandbox.run(&["probe", "--out", "probe"]).exits(0);
+    sandbox.write("job.json", job(techniques).to_string());
+    sandbox.place("captures/any");
+    assert!(command.arg(sandbox.root()).status().unwrap().success());
+    check_normals(&sandbox);
+
+    let results = techniques.map(|technique| VIEWS.map(|view| compare(&sandbox, technique, view)));
+    assert!(results.as_flattened().iter().all(|(share, _)| *share >= 0.97));
+    for (view, (_, capture)) in results.iter().flat_map(|views| VIEWS.iter().zip(views)) {
+        assert!((metric(capture, "view_angle") - view.0).abs() <= 0.5);
+    }
+    results.map(|views| views.map(|(_, capture)| capture).into())
+}
+
+/// In relievo's world: +X along u, +Y out of the plane, +Z along v.
+fn heading((angle, azimuth): (f64, f64)) -> [f64; 3] {
+    let ((tilt, down), (z, x)) = (angle.to_radians().sin_cos(), azimuth.to_radians().sin_cos());
+    [x * tilt, -down, z * tilt]
+}
+
+fn job(techniques: [&str; 2]) -> Value {
+    let shot = |name: String, view, light, albedo: Option<String>, method: Option<&str>| {
+        let eye = heading(view).map(|part| -part);
+        json!({ "file": format!("captures/{name}.png"), "eye": eye, "light": heading(light), "albedo": albedo, "method": method })
+    };
+    let mut shots = Vec::from(
+        [0.0, 90.0].map(|azimuth| shot(format!("lit-{azimuth}"), VIEWS[0], (60.0, azimuth), None, None)),
+    );
+    for view in VIEWS {
+        for method in [None, Some(techniques[0]), Some(techniques[1])] {
+            let name = |index| format!("{}-{}-{index}", method.unwrap_or("flat"), view.0);
+            shots.extend((0..4).map(|index| {
+                shot(name(index), view, view, Some(format!("probe/probe-{index}.png")), method)
+            }));
+        }
+    }
+    json!({ "material": "m", "size": SIZE, "fov": FOV, "side": SIDE, "shots": shots })
+}
+
+fn view_keys((angle, azimuth): (f64, f64)) -> String {
+    let fov = 2.0 * ((FOV / 2.0).tan() * f64::from(SIZE[0]) / f64::from(SIZE[1])).atan().to_degrees();
+    format!(
+        "size = {SIZE:?}\nmesh.size = {SIDE}\ncamera = {{ angle = {angle}, azimuth = {azimuth}, distance = 1, fov = {fov} }}\n"
+    )
+}
+
+fn metric(case: &Value, name: &str) -> f64 {
+    case["metrics"][name].as_f64().unwrap_or(f64::NAN)
+}
+
+/// The share of the captured pixels that lie within a texel of the profile's, and the capture.
+fn compare(sandbox: &Sandbox, technique: &str, view: (f64, f64)) -> (f64, Value) {
+    let [on, off] = [technique, "flat"].map(|name| format!("{name}-{}", view.0));
+    let capture = render(sandbox, &on, &capture_keys(&on, &off));
+    let keys =
+        format!("{}surface = {{ technique = '{technique}', height_ratio = 'material' }}", view_keys(view));
+    let profile = render(sandbox, &format!("{on}-profile"), &keys);
+    let [seen, expected] = [&capture, &profile].map(|case| read_hits(sandbox, case).concat());
+    let distance =
+        |(a, b): (&[f32; 4], &[f32; 4])| (a[2] - a[0] - (b[2] - b[0])).hypot(a[3] - a[1] - (b[3] - b[1]));
+    let distances: Vec<_> =
+        seen.iter().zip(&expected).map(distance).filter(|distance| !distance.is_nan()).collect();
+    let share =
+        distances.iter().filter(|&distance| distance * TEXELS <= 1.0).count() as f64 / distances.len() as f64;
+    let read = distances.len() as f64 / expected.iter().filter(|hit| !hit[0].is_nan()).count() as f64;
+    println!(
+        "{technique} at {}°: {:.1}% within a texel of the profile, of the {:.1}% read; view_angle {:.2}, fitted_height_ratio {:.4}, \
+         fitted_reference_plane {:.3} {}",
+        view.0,
+        100.0 * share,
+        100.0 * read,
+        metric(&capture, "view_angle"),
+        metric(&capture, "fitted_height_ratio"),
+        metric(&capture, "fitted_reference_plane"),
+        capture["notes"],
+    );
+    assert!(read > 0.8);
+    (share, capture)
+}
+
+/// Lit along u and along v, the slopes that are bright in the engine are bright in relievo.
+fn check_normals(sandbox: &Sandbox) {
+    for azimuth in [0, 90] {
+        let keys = format!(
+            "{}surface.technique = 'flat'\nlight = {{ angle = 60, azimuth = {azimuth} }}",
+            view_keys(VIEWS[0])
+        );
+        let own = render(sandbox, "lit", &keys);
+        let [a, b] = [own["picture"].as_str().unwrap(), &format!("captures/lit-{azimuth}.png")].map(|file| {
+            let grey = image::open(sandbox.path(file)).unwrap().to_luma32f().into_raw();
+            let mean = grey.iter().sum::<f32>() / grey.len() as f32;
+            Vec::from_iter(grey.into_iter().map(|value| f64::from(value - mean)))
+        });
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        let correlation = dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt();
+        println!("lit towards {azimuth}°: correlation {correlation:.2}");
+        assert!(correlation > 0.7);
+    }
+}
+
+fn in_chromium(engine: &str) -> Command {
+    let mut command = Command::new("node");
+    command.arg(Path::new(ROOT).join("tests/engines/web/capture.js")).arg(engine);
+    command
+}
+
+#[test]
+#[ignore = "needs Chromium and npm: make test-engines"]
+fn babylon() {
+    let [_, pom] = check("babylon", ["babylon-offset", "babylon-pom"], "r8", in_chromium("babylon"));
+    for (capture, (angle, _)) in pom.iter().zip(VIEWS) {
+        let notes = capture["notes"].to_string();
+        let reached: f64 = notes.split_once("rays stop at ").unwrap().1[..2].parse().unwrap();
+        // The picture spans some 17° to each side of its centre.
+        let [least, most] =
+            [angle - 17.0, angle + 17.0].map(|angle| 1500.0 / (15.0 + 11.0 * angle.to_radians().cos()));
+        assert!((least..most).contains(&reached), "{notes}");
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium and npm: make test-engines"]
+fn playcanvas() {
+    let [_, pom] =
+        check("playcanvas", ["playcanvas-offset", "playcanvas-pom"], "r8", in_chromium("playcanvas"));
+    for capture in pom {
+        assert!((metric(&capture, "fitted_height_ratio") / RATIO - 1.0).abs() <= 0.02);
+        assert!(!capture["notes"].to_string().contains("rays stop"));
+    }
+}

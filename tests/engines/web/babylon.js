@@ -1,0 +1,43 @@
+// The exported material on a plane in Babylon.js. Its world is left-handed, so +v runs along −Z.
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {{material: string, side: number, fov: number}} job
+ * @returns {Promise<(shot: {albedo: ?string, method: ?string, eye: number[], light: number[]}) => Promise<void>>}
+ */
+export async function open(canvas, job) {
+  const script = Object.assign(document.createElement("script"), { src: "node_modules/babylonjs/babylon.js" });
+  await new Promise((loaded) => (document.head.appendChild(script).onload = loaded));
+  const { Color3, Color4, Texture, Vector3 } = BABYLON;
+  const world = ([x, y, z]) => new Vector3(x, y, -z);
+
+  const engine = new BABYLON.Engine(canvas, true, { preserveDrawingBuffer: true });
+  const scene = new BABYLON.Scene(engine);
+  scene.clearColor = new Color4(0.4, 0.6, 0.85, 1);
+  const camera = new BABYLON.FreeCamera("camera", Vector3.Zero(), scene);
+  Object.assign(camera, { fov: job.fov, minZ: 0.01 });
+  const sun = new BABYLON.DirectionalLight("sun", Vector3.Down(), scene);
+  sun.specular = Color3.Black();
+  const gizmo = BABYLON.MeshBuilder.CreateBox("gizmo", { width: 0.01, height: 0.4, depth: 0.01 }, scene);
+  gizmo.position.x = 0.1;
+
+  const plane = BABYLON.MeshBuilder.CreateGround("plane", { width: job.side, height: job.side }, scene);
+  plane.setVerticesData("uv", plane.getVerticesData("uv").map((uv) => (uv - 0.5) * job.side + 0.5));
+  const exported = await (await fetch(`/project/game/${job.material}.json`)).json();
+
+  return async (shot) => {
+    plane.material?.dispose(false, true);
+    const material = (plane.material = BABYLON.Material.Parse(exported, scene, "/project/game/"));
+    if (shot.albedo) {
+      Object.assign(material, { diffuseTexture: null, emissiveTexture: new Texture(`/project/${shot.albedo}`, scene) });
+      material.disableLighting = true;
+    }
+    if (!shot.method) material.useParallax = false;
+    if (shot.method === "babylon-offset") material.useParallaxOcclusion = false;
+    sun.direction = world(shot.light);
+    camera.position = world(shot.eye);
+    camera.setTarget(Vector3.Zero());
+    await scene.whenReadyAsync();
+    scene.render();
+  };
+}
