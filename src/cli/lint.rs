@@ -18,7 +18,7 @@ Examples:
   relievo lint                    Every material
   relievo lint 'walls/*' --fix    Write the sure cures into these materials' TOML files
 
-Only errors fail the run. A [lint] table in relievo.toml or in a material's file sets a rule's level:
+Only errors fail the run, unless --strict is given. A [lint] table in relievo.toml or in a material's file sets a rule's level:
   seam = \"error\"    # or \"warning\", \"note\", \"off\"")]
 pub struct Args {
     /// Materials, by name or glob [default: all]
@@ -27,6 +27,9 @@ pub struct Args {
     /// Write the sure cures into each material's TOML file. Never touches an image
     #[arg(long)]
     fix: bool,
+    /// Fail on warnings too, as CI should
+    #[arg(long)]
+    strict: bool,
     /// Take only share I of N, counted from 0
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -50,8 +53,9 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     errors.iter().for_each(streams::error);
     print(global, &linted, unmatched);
     global.emit(&LintJson { materials, fixed, unmatched, warnings: unused, errors });
-    let has_errors = materials.iter().any(|report| report.count(Severity::Error) > 0);
-    Ok(Verdict::passed_if(!has_errors && errors.is_empty()))
+    let has = |severity| materials.iter().any(|report| report.count(severity) > 0);
+    let has_faults = has(Severity::Error) || (args.strict && has(Severity::Warning));
+    Ok(Verdict::passed_if(!has_faults && errors.is_empty()))
 }
 
 fn print(global: &Global, Linted { materials, fixed, .. }: &Linted, unmatched: &[String]) {

@@ -113,6 +113,10 @@ impl Baker {
         if options.names.is_none() && options.shard.is_none() {
             summary.warnings.extend_from_slice(&catalog.unused);
         }
+        let changed = summary.materials.iter().filter(|outcome| outcome.status != Status::Fresh);
+        summary
+            .warnings
+            .extend(changed.filter_map(|outcome| partial_blocks(&outcome.name, &summary.manifest)));
         Ok(summary)
     }
 }
@@ -181,4 +185,14 @@ impl Run<'_> {
     fn check_cancelled(&self) -> Result<()> {
         if self.cancel.is_cancelled() { Err(Diagnostic::new("cancelled")) } else { Ok(()) }
     }
+}
+
+fn partial_blocks(name: &str, manifest: &Manifest) -> Option<Diagnostic> {
+    let record =
+        manifest.materials.get(name).filter(|record| record.format == crate::texture::HeightFormat::Bc4)?;
+    let [width, height] = Some(record.size).filter(|size| size.iter().any(|side| side % 4 != 0))?;
+    let message = format!(
+        "{name}: Direct3D and WebGPU load BC4 only if both sides are multiples of 4, and it is {width}×{height}"
+    );
+    Some(Diagnostic::new(message).with_help("resize it, or give it another `format`"))
 }

@@ -64,3 +64,13 @@ fn web_engines_get_the_height_where_they_read_it_and_a_material_that_names_its_f
         assert!(material[key] == scale && material.to_string().contains(file), "{material}");
     }
 }
+
+#[test]
+fn bc4_that_is_not_in_whole_blocks_is_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("relievo.toml", "defaults.format = 'bc4'");
+    sandbox.write_height("assets/odd_height.png", [37, 5], |_, _| 0.5);
+    sandbox.write_height("assets/even_height.png", [36, 4], |_, _| 0.5);
+    let run = sandbox.run(&["bake"]).exits(0).says("odd: Direct3D and WebGPU");
+    assert_eq!(run.stderr.matches("multiples of 4").count(), 1);
+}

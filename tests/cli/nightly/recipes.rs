@@ -1,8 +1,9 @@
 //! The manual's CI recipes, run as it prints them.
 
 use super::{library, report};
+use crate::lint::relief::{Maps, SOUND, height};
 use crate::sandbox::Sandbox;
-use crate::snapshots::{cases, files};
+use crate::snapshots::{cases, files, write_scenario};
 
 /// The `relievo` commands of the first code block under `heading`.
 pub fn commands<'a>(page: &'a str, heading: &str) -> Vec<&'a str> {
@@ -14,6 +15,20 @@ pub fn commands<'a>(page: &'a str, heading: &str) -> Vec<&'a str> {
 
 fn run(sandbox: &Sandbox, command: &str) -> crate::sandbox::Run {
     sandbox.run(&command.split(' ').collect::<Vec<_>>())
+}
+
+#[test]
+fn the_ci_recipe_passes_a_sound_material_and_stops_at_an_inverted_height() {
+    let [lint, test] = commands(include_str!("../../../docs/snapshots.md"), "## CI recipe")[..] else {
+        panic!("the recipe has two commands");
+    };
+    let sandbox = Sandbox::new();
+    SOUND.write(&sandbox, "a");
+    write_scenario(&sandbox, "look", "a", "snapshot = false");
+    run(&sandbox, lint).exits(0);
+    run(&sandbox, test).exits(0);
+    Maps { height: |u, v| 1.0 - height(u, v), ..SOUND }.write(&sandbox, "a");
+    run(&sandbox, lint).exits(1).says("inverted-height");
 }
 
 #[test]
