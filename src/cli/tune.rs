@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::engines::{ENGINES, EngineShader};
 use crate::report::figure;
 use crate::text::printable;
-use crate::tune::{Goal, Parameter, Tuning, tune};
+use crate::tune::{Goal, Parameter, TuneResult, tune};
 
 /// Find an engine's cheapest parallax setting that keeps a material within an error budget
 #[derive(clap::Args)]
@@ -117,7 +117,7 @@ fn failed(global: &Global, error: &Diagnostic) -> Verdict {
     Verdict::Failed
 }
 
-fn describe(global: &Global, goal: &Goal, tuning: &Tuning) {
+fn describe(global: &Global, goal: &Goal, tuning: &TuneResult) {
     let Goal { max_angle, max_miss, height_ratio, .. } = goal;
     let name = printable(&goal.material);
     global.say(format!(

@@ -26,7 +26,7 @@ pub use hits::HitSource;
 pub use metrics::Difference;
 use metrics::PendingDifference;
 use metrics::swim::{self, ErrorMap};
-pub use profile::{Profile, StepRule, effective};
+pub use profile::{Profile, StepRule};
 pub use scene::order_by_reference;
 use scene::{Assets, LoadedScene, Side, reference_scene};
 

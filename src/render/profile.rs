@@ -102,21 +102,3 @@ impl Profile {
         Some(march + surface.shadow_steps + u32::from(surface.shadow_steps > 0))
     }
 }
-
-/// A surface's main values, after its technique's defaults.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Effective {
-    pub height_ratio: f64,
-    pub reference_plane: f64,
-    pub min_steps: u32,
-    pub max_steps: u32,
-    pub guard: Guard,
-    pub stretch_aware: bool,
-}
-
-pub fn effective(surface: &Surface, material_height_ratio: f64) -> Effective {
-    let Profile { height_ratio, reference_plane, min_steps, max_steps, guard, stretch_aware, .. } =
-        Profile::of(surface);
-    let height_ratio = height_ratio.unwrap_or(material_height_ratio);
-    Effective { height_ratio, reference_plane, min_steps, max_steps, guard, stretch_aware }
-}

@@ -22,9 +22,10 @@ pub enum Status {
 }
 
 /// The pictures that a case can have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
-pub enum View {
+#[strum(serialize_all = "lowercase")]
+pub enum PictureKind {
     New,
     Exact,
     Accepted,
@@ -58,7 +59,7 @@ pub struct CaseResult {
     pub error: Option<String>,
     /// Paths from the report's folder, where there is one.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub pictures: BTreeMap<View, String>,
+    pub pictures: BTreeMap<PictureKind, String>,
     /// The render that this verdict left pending.
     #[serde(skip)]
     pub proposed: Option<Fingerprint>,

@@ -9,7 +9,7 @@ use super::Report;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum ChangeKind {
     /// Its states are those of a case.
     Case,
     /// Whether it bakes: "ok" or "failed".
@@ -24,7 +24,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Change {
-    pub kind: Kind,
+    pub kind: ChangeKind,
     pub name: String,
     /// `None`: it was not there.
     pub from: Option<String>,
@@ -33,7 +33,7 @@ pub struct Change {
 }
 
 /// The state of everything that `Change` follows.
-pub type States = BTreeMap<Kind, BTreeMap<String, String>>;
+pub type States = BTreeMap<ChangeKind, BTreeMap<String, String>>;
 
 /// Sets a nightly report's `changes`. A night in which no material baked says nothing about the library, so it
 /// hands the last good night's states on to the next.
@@ -71,12 +71,12 @@ fn changes(old: &States, new: &States, old_is_whole: bool, new_is_whole: bool) -
     let kinds = old.iter().chain(new);
     let keys: BTreeSet<_> =
         kinds.flat_map(|(&kind, states)| states.keys().map(move |name| (kind, name))).collect();
-    let change = |(kind, name): (Kind, &String)| {
+    let change = |(kind, name): (ChangeKind, &String)| {
         let [from, to] = [old, new].map(|states| states.get(&kind)?.get(name).cloned());
         let is_news = match (&from, &to) {
             (Some(from), Some(to)) => from != to,
             // These come and go with their material, which is listed.
-            _ if matches!(kind, Kind::Source | Kind::Settings) => false,
+            _ if matches!(kind, ChangeKind::Source | ChangeKind::Settings) => false,
             (None, _) => old_is_whole,
             (_, None) => new_is_whole,
         };
@@ -91,15 +91,19 @@ fn states(report: &Report) -> States {
         states.entry(kind).or_default().extend(state.map(|state| (name.into(), state.into())));
     };
     for case in &report.cases {
-        set(Kind::Case, &case.id.to_string(), Some(case.status.into()));
+        set(ChangeKind::Case, &case.id.to_string(), Some(case.status.into()));
     }
     for material in &report.materials {
         let name = &material.name;
-        set(Kind::Material, name, Some(if material.error.is_none() { "ok" } else { "failed" }));
-        set(Kind::Source, name, material.source_hash.as_deref());
-        set(Kind::Settings, name, material.settings_hash.as_deref());
+        set(ChangeKind::Material, name, Some(if material.error.is_none() { "ok" } else { "failed" }));
+        set(ChangeKind::Source, name, material.source_hash.as_deref());
+        set(ChangeKind::Settings, name, material.settings_hash.as_deref());
         for finding in &material.findings {
-            set(Kind::Finding, &format!("{name}: {}", finding.rule), Some(&finding.severity.to_string()));
+            set(
+                ChangeKind::Finding,
+                &format!("{name}: {}", finding.rule),
+                Some(&finding.severity.to_string()),
+            );
         }
     }
     states
@@ -109,11 +113,11 @@ impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = &self.name;
         let noun = match self.kind {
-            Kind::Source => return write!(f, "material {name}: a source image changed"),
-            Kind::Settings => return write!(f, "material {name}: its settings changed"),
-            Kind::Case => "case",
-            Kind::Material => "material",
-            Kind::Finding => "lint",
+            ChangeKind::Source => return write!(f, "material {name}: a source image changed"),
+            ChangeKind::Settings => return write!(f, "material {name}: its settings changed"),
+            ChangeKind::Case => "case",
+            ChangeKind::Material => "material",
+            ChangeKind::Finding => "lint",
         };
         match (&self.from, &self.to) {
             (Some(from), Some(to)) => write!(f, "{noun} {name}: {from} → {to}"),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::changes::{Change, States};
 use super::{CaseResult, Status};
@@ -14,8 +15,9 @@ use crate::stored::check_version;
 
 const VERSION: u64 = 1;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SmartDefault)]
 pub struct Report {
+    #[default(VERSION)]
     version: u64,
     /// Empty if nothing was rendered.
     pub adapter: String,
@@ -81,24 +83,6 @@ impl MaterialResult {
     pub fn findings_of(&self, severity: Severity) -> impl Iterator<Item = String> {
         let findings = self.findings.iter().filter(move |finding| finding.severity == severity);
         findings.map(|finding| format!("{}: {}. Cure: {}", finding.rule, finding.message, finding.cure))
-    }
-}
-
-impl Default for Report {
-    fn default() -> Self {
-        Self {
-            version: VERSION,
-            adapter: String::new(),
-            shard: None,
-            missing_shards: Vec::new(),
-            cases: Vec::new(),
-            scenarios: BTreeMap::new(),
-            materials: Vec::new(),
-            unmatched: Vec::new(),
-            errors: Vec::new(),
-            changes: None,
-            last_good_night: None,
-        }
     }
 }
 

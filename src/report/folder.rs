@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{CaseResult, Report, View, junit, page};
+use super::{CaseResult, PictureKind, Report, junit, page};
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ownership::{Ledger, Standing};
@@ -103,7 +103,7 @@ impl ReportFolder {
     pub fn add_picture(
         &self,
         case: &mut CaseResult,
-        view: View,
+        view: PictureKind,
         picture: &Picture,
         provenance: Option<&Provenance>,
     ) -> Result<()> {
@@ -111,7 +111,7 @@ impl ReportFolder {
     }
 
     /// A picture that the user has painted on stays, and is named in the case's notes instead of being shown.
-    fn add_png(&self, case: &mut CaseResult, view: View, bytes: &[u8]) -> Result<()> {
+    fn add_png(&self, case: &mut CaseResult, view: PictureKind, bytes: &[u8]) -> Result<()> {
         let name = link(&case.id, view);
         match self.ledger().write(&name, bytes) {
             Ok(()) => drop(case.pictures.insert(view, name)),
@@ -127,7 +127,7 @@ impl ReportFolder {
         &self,
         from: &Self,
         case: &mut CaseResult,
-        views: impl Iterator<Item = View>,
+        views: impl Iterator<Item = PictureKind>,
     ) -> Result<()> {
         for view in views {
             let source = from.path(&case.id, view);
@@ -139,7 +139,7 @@ impl ReportFolder {
 
     /// A case's render, as `accept` takes it.
     pub fn render(&self, case: &CaseId) -> Result<Snapshot> {
-        let path = self.path(case, View::New);
+        let path = self.path(case, PictureKind::New);
         Snapshot::read(&path)?.ok_or_else(|| {
             Diagnostic::new("the report lacks this render")
                 .in_file(path)
@@ -169,7 +169,7 @@ impl ReportFolder {
     }
 
     /// Made from the case's name, never from a path that a report states, so it cannot leave the folder.
-    fn path(&self, case: &CaseId, view: View) -> PathBuf {
+    fn path(&self, case: &CaseId, view: PictureKind) -> PathBuf {
         self.root.join(link(case, view))
     }
 }
@@ -181,13 +181,7 @@ fn names(report: &Report) -> impl Iterator<Item = String> {
     pictures.chain([DOCUMENT, PAGE, JUNIT].map(String::from))
 }
 
-fn link(case: &CaseId, view: View) -> String {
-    let extension = match view {
-        View::New => "new.png",
-        View::Exact => "exact.png",
-        View::Accepted => "accepted.png",
-        View::Difference => "difference.png",
-        View::Flip => "flip.png",
-    };
+fn link(case: &CaseId, view: PictureKind) -> String {
+    let extension = &format!("{view}.png");
     format!("{PICTURES}/{}", case.file(extension).to_string_lossy().replace('\\', "/"))
 }

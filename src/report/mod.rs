@@ -9,7 +9,7 @@ mod lines;
 mod merge;
 mod page;
 
-pub use case::{CaseResult, Check, Status, View, figure};
+pub use case::{CaseResult, Check, PictureKind, Status, figure};
 pub use changes::follow;
 pub use document::{MaterialResult, Report, Share, count};
 pub use folder::ReportFolder;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::name::portable;
 use super::{Metric, Scene};
@@ -73,20 +74,16 @@ impl Expectation {
 }
 
 /// How far a render may differ from its snapshot. Looser limits than those allowed would hide real faults.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, SmartDefault)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct Limits {
     /// A pixel counts as changed when a channel differs by more than this many of 255 codes.
     #[schemars(range(min = 0, max = 16))]
+    #[default(2)]
     pub tolerance: u8,
     /// Changed pixels allowed in any 16×16 window. The whole picture may hold this many for each 128×128 pixels.
     #[schemars(range(min = 0, max = 32))]
+    #[default(4)]
     pub budget: u8,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { tolerance: 2, budget: 4 }
-    }
 }

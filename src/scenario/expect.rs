@@ -45,7 +45,7 @@ pub fn assign(table: &Node, cases: &mut [Case]) -> Result<(), Fault> {
             )
             .with_help(format!(
                 "it needs {}; or leave the case out with `when`",
-                metric.requirement().unwrap_or("other settings")
+                case.scene.lacks(metric).unwrap_or("other settings")
             )));
         }
         case.expectations.push(Expectation { metric, min, max });

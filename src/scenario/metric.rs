@@ -59,18 +59,3 @@ pub enum Metric {
     /// A capture's angle from the normal at the picture's centre, in degrees.
     ViewAngle,
 }
-
-impl Metric {
-    /// What a case must have for this metric to exist; `None` where every case produces it.
-    pub fn requirement(self) -> Option<&'static str> {
-        match self {
-            Self::FalseShadow | Self::MissedShadow => Some("a [shadow] table or `surface.shadow_steps`"),
-            Self::Gap => Some("a surface with `technique = \"displace\"`"),
-            Self::FittedHeightRatio | Self::FittedReferencePlane | Self::ViewAngle => {
-                Some("`technique = \"capture\"`")
-            }
-            Self::Samples | Self::Swim => Some("a technique other than `capture`"),
-            _ => None,
-        }
-    }
-}

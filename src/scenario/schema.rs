@@ -6,14 +6,16 @@ use std::sync::LazyLock;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use smart_default::SmartDefault;
 
 use super::{Limits, Metric, Scene};
 
 /// How a case is judged. Like the scene's keys, these can differ from case to case.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, SmartDefault)]
 #[serde(default)]
 pub struct Judging {
     /// Compare the render with its accepted snapshot. `false`: expectations only.
+    #[default(true)]
     pub snapshot: bool,
     pub compare: Limits,
     /// Metrics to measure although no expectation names them. Only `swim`, which costs extra renders, needs this.
@@ -22,12 +24,6 @@ pub struct Judging {
 
 impl Judging {
     pub const KEYS: [&str; 3] = ["snapshot", "compare", "metrics"];
-}
-
-impl Default for Judging {
-    fn default() -> Self {
-        Self { snapshot: true, compare: Limits::default(), metrics: Vec::new() }
-    }
 }
 
 /// A bound on a metric.

@@ -1,7 +1,7 @@
 //! A scene that the user is changing by hand.
 
 use super::action::Action;
-use crate::render;
+use crate::render::Profile;
 use crate::scenario::Scene;
 use crate::scenario::scene::{HeightRatio, Technique};
 
@@ -29,13 +29,17 @@ impl Tuning {
 
     /// Ignores actions that are not about the scene, and passes over techniques that it cannot have.
     pub fn adjust(&mut self, action: Action, material_ratio: f64) {
-        let now = render::effective(&self.scene.surface, material_ratio);
+        let now = Profile::of(&self.scene.surface);
         let Scene { camera, light, surface, .. } = &mut self.scene;
         match action {
             Action::Camera(right, down) => orbit(&mut camera.azimuth, &mut camera.angle, right, down),
             Action::Light(right, down) => orbit(&mut light.azimuth, &mut light.angle, right, down),
             Action::Ratio(direction) => {
-                surface.height_ratio = Some(HeightRatio::Fixed(next(&RATIOS, now.height_ratio, direction)))
+                surface.height_ratio = Some(HeightRatio::Fixed(next(
+                    &RATIOS,
+                    now.height_ratio.unwrap_or(material_ratio),
+                    direction,
+                )))
             }
             Action::Steps(direction) => {
                 let share =
@@ -102,7 +106,7 @@ mod tests {
     fn every_technique_shows_the_materials_depth() {
         for presses in 1..=Technique::all().len() {
             let surface = after(&vec![Action::Technique(1); presses]).surface;
-            assert_eq!(render::effective(&surface, 0.035).height_ratio, 0.035, "{}", surface.technique);
+            assert_eq!(Profile::of(&surface).height_ratio, None, "{}", surface.technique);
         }
     }
 

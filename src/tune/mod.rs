@@ -27,7 +27,7 @@ pub struct Trial {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Tuning {
+pub struct TuneResult {
     /// Cheapest first.
     pub trials: Vec<Trial>,
     /// The cheapest trial that meets the budget.
@@ -80,7 +80,7 @@ pub fn tune(
     inputs: &Inputs<'_>,
     goal: &Goal,
     shaders: &'static [EngineShader],
-) -> Result<Tuning> {
+) -> Result<TuneResult> {
     let mut runner = TrialRunner { renderer, inputs };
     let (mut trials, mut depth_lost) = (Vec::new(), Vec::new());
     for shader in shaders {
@@ -106,7 +106,7 @@ pub fn tune(
         }
     };
     let warnings = shaders.iter().filter_map(|shader| shader.range_warning(goal.height_ratio)).collect();
-    Ok(Tuning { trials, answer, fallback, depth_lost, warnings })
+    Ok(TuneResult { trials, answer, fallback, depth_lost, warnings })
 }
 
 /// The most accurate march, or offset if there is none. Where its ray is wrong by design, more steps soon gain

@@ -154,7 +154,7 @@ impl TrialRunner<'_> {
     /// Measured on the shader itself: a one-fetch shift along the technique's ray, over that along the true one.
     pub fn depth_lost(&mut self, goal: &Goal, shader: &'static EngineShader, azimuth: f64) -> Result<f64> {
         let own = goal.scenes(shader.setting(1)).swap_remove(0);
-        let engine = crate::render::effective(&own.surface, goal.height_ratio);
+        let engine = shader.profile;
         // Under a reference plane of 0 or of 1, some of any map shifts.
         let along = |(guard, stretch_aware, ratio), plane| Scene {
             size: [32, 32],
@@ -170,7 +170,7 @@ impl TrialRunner<'_> {
             ..own.clone()
         };
         let (bent, straight) = (
-            (engine.guard, engine.stretch_aware, engine.height_ratio),
+            (engine.guard, engine.stretch_aware, shader.nearest_ratio(goal.height_ratio)),
             (Guard::None, true, goal.height_ratio),
         );
         let scenes = [along(bent, 0.0), along(bent, 1.0), along(straight, 0.0), along(straight, 1.0)];

@@ -6,7 +6,7 @@ use crate::diagnostic::Result;
 use crate::plane::Picture;
 use crate::project::with_sidecar;
 use crate::render::{Frame, Inputs, Wants};
-use crate::report::{CaseResult, Check, ReportFolder, Status, View};
+use crate::report::{CaseResult, Check, PictureKind, ReportFolder, Status};
 use crate::scenario::{Case, Expectation, Metric};
 use crate::snapshot::{Fingerprint, Outcome, Provenance, Snapshot, Store, difference, heat_map};
 
@@ -167,7 +167,7 @@ fn illustrate(
     provenance: &Provenance,
     accepted: Option<&Picture>,
 ) -> Result<()> {
-    folder.add_picture(result, View::New, new, Some(provenance))?;
+    folder.add_picture(result, PictureKind::New, new, Some(provenance))?;
     let accepted = accepted.filter(|_| result.awaits_decision());
     let (changed, flip) = match (accepted, &result.snapshot) {
         (Some(old), Some(Outcome::Differs { comparison, .. })) => {
@@ -177,10 +177,10 @@ fn illustrate(
         _ => (None, None),
     };
     let others = [
-        (View::Exact, Some(exact)),
-        (View::Accepted, accepted),
-        (View::Difference, changed.as_ref()),
-        (View::Flip, flip.as_ref()),
+        (PictureKind::Exact, Some(exact)),
+        (PictureKind::Accepted, accepted),
+        (PictureKind::Difference, changed.as_ref()),
+        (PictureKind::Flip, flip.as_ref()),
     ];
     for (view, picture) in others {
         if let Some(picture) = picture {

@@ -17,23 +17,28 @@ pub use mesh::{Mesh, Shape};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use shading::{Detail, DetailAlbedo, Layer, NormalBlend, Projected, Triplanar};
+use smart_default::SmartDefault;
 pub use stage::{Camera, Caster, Light, Reference, ReferenceRay, Shadow, View};
 pub use surface::{CaptureFiles, HeightRatio, Surface};
 
 use super::Metric;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scene {
     /// A material's name, or a glob that runs the scenario on every match.
+    #[default("*")]
     pub material: String,
     /// The picture's width and height, in pixels.
     #[schemars(inner(range(min = 1, max = 4096)))]
+    #[default([256, 256])]
     pub size: [u32; 2],
     /// What the picture shows. Of the metrics, only `color_error` depends on it.
+    #[default(View::Shaded)]
     pub view: View,
     /// sRGB, from 0 to 1.
     #[schemars(inner(range(min = 0.0, max = 1.0)))]
+    #[default([0.11, 0.12, 0.15])]
     pub background: [f64; 3],
     pub mesh: Mesh,
     pub camera: Camera,
@@ -45,24 +50,6 @@ pub struct Scene {
     #[schemars(length(max = 64))]
     pub objects: Vec<Object>,
     pub reference: Reference,
-}
-
-impl Default for Scene {
-    fn default() -> Self {
-        Self {
-            material: "*".into(),
-            size: [256, 256],
-            view: View::Shaded,
-            background: [0.11, 0.12, 0.15],
-            mesh: Mesh::default(),
-            camera: Camera::default(),
-            light: Light::default(),
-            surface: Surface::default(),
-            shadow: None,
-            objects: Vec::new(),
-            reference: Reference::default(),
-        }
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -123,14 +110,23 @@ impl Scene {
     }
 
     pub fn produces(&self, metric: Metric) -> bool {
+        self.lacks(metric).is_none()
+    }
+
+    /// What the scene would need in order to produce `metric`.
+    pub fn lacks(&self, metric: Metric) -> Option<&'static str> {
+        use Metric::*;
+        let is_displaced = self.parts().any(|part| part.surface.technique == Technique::Displace);
         match metric {
-            Metric::FalseShadow | Metric::MissedShadow => self.has_shadows(),
-            Metric::Gap => self.parts().any(|part| part.surface.technique == Technique::Displace),
-            Metric::FittedHeightRatio | Metric::FittedReferencePlane | Metric::ViewAngle => {
-                self.capture().is_some()
+            FalseShadow | MissedShadow if !self.has_shadows() => {
+                Some("a [shadow] table or `surface.shadow_steps`")
             }
-            Metric::Samples | Metric::Swim => self.capture().is_none(),
-            _ => true,
+            Gap if !is_displaced => Some("a surface with `technique = \"displace\"`"),
+            FittedHeightRatio | FittedReferencePlane | ViewAngle if self.capture().is_none() => {
+                Some("`technique = \"capture\"`")
+            }
+            Samples | Swim if self.capture().is_some() => Some("a technique other than `capture`"),
+            _ => None,
         }
     }
 

@@ -3,16 +3,18 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use smart_default::SmartDefault;
 
 use super::HeightRatio;
 use super::Mesh;
 use crate::plane::Wrap;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub struct Camera {
     /// Degrees from straight above.
     #[schemars(range(min = 0.0, max = 89.9))]
+    #[default(60.0)]
     pub angle: f64,
     /// Degrees: 0 looks along +u, 90 along +v. 270 shows the source image upright.
     #[schemars(range(min = -720.0, max = 720.0))]
@@ -28,66 +30,47 @@ pub struct Camera {
     pub distance: Option<f64>,
     /// The horizontal field of view of a perspective camera, in degrees.
     #[schemars(range(min = 1.0, max = 150.0))]
+    #[default(30.0)]
     pub fov: f64,
     /// Moves the point looked at away from the mesh's centre, in world units.
     #[schemars(inner(range(min = -1000.0, max = 1000.0)))]
     pub target: [f64; 3],
 }
 
-impl Default for Camera {
-    fn default() -> Self {
-        Self {
-            angle: 60.0,
-            azimuth: 0.0,
-            roll: 0.0,
-            orthographic: None,
-            distance: None,
-            fov: 30.0,
-            target: [0.0; 3],
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub struct Light {
     /// Degrees from straight above.
     #[schemars(range(min = 0.0, max = 89.9))]
+    #[default(45.0)]
     pub angle: f64,
     /// The way the light travels, measured like the camera's azimuth.
     #[schemars(range(min = -720.0, max = 720.0))]
+    #[default(90.0)]
     pub azimuth: f64,
     /// At 1, a white matt surface that faces the light reflects 1.
     #[schemars(range(min = 0.0, max = 100.0))]
+    #[default(1.6)]
     pub intensity: f64,
     /// Light from the sky, which casts no shadow.
     #[schemars(range(min = 0.0, max = 100.0))]
+    #[default(0.3)]
     pub ambient: f64,
 }
 
-impl Default for Light {
-    fn default() -> Self {
-        Self { angle: 45.0, azimuth: 90.0, intensity: 1.6, ambient: 0.3 }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub struct Shadow {
     /// World units along the light.
     #[schemars(range(min = 0.0, max = 1000.0))]
+    #[default(0.01)]
     pub bias: f64,
     /// Left out: the technique's own, which is "flat" for all but `unity-hdrp` and `exact`.
     pub caster: Option<Caster>,
     /// The map's side, in texels.
     #[schemars(range(min = 16, max = 4096))]
+    #[default(512)]
     pub size: u32,
-}
-
-impl Default for Shadow {
-    fn default() -> Self {
-        Self { bias: 0.01, caster: None, size: 512 }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

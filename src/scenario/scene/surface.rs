@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use super::shading::Layers;
 use super::{
@@ -12,9 +13,10 @@ use crate::plane::Wrap;
 use crate::texture::HeightFormat;
 
 /// Keys that are left out take the technique's own defaults.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub struct Surface {
+    #[default(Technique::Pom)]
     pub technique: Technique,
     pub capture: Option<CaptureFiles>,
     /// The relief's depth in tile widths. Left out: an engine's default, or else the material's.
@@ -34,11 +36,13 @@ pub struct Surface {
     pub guard: Option<Guard>,
     /// The longest shift that `guard = "cap"` allows, in tile widths.
     #[schemars(range(min = 0.0, max = 100.0))]
+    #[default(0.1)]
     pub max_offset: f64,
     /// Divides the shift by each UV axis's world length, so that stretched UVs keep their depth.
     pub stretch_aware: Option<bool>,
     /// Scales the depth and the step count.
     #[schemars(range(min = 0.0, max = 1.0))]
+    #[default(1.0)]
     pub intensity: f64,
     /// Fades the depth out with distance, and the step count down to its minimum.
     pub fade: Option<Fade>,
@@ -48,13 +52,16 @@ pub struct Surface {
 
     /// False: the height is read at level 0 only.
     pub mips: Option<bool>,
+    #[default(MipChoice::Unshifted)]
     pub mip_choice: MipChoice,
     /// The level that `mip_choice = "fixed"` reads.
     #[schemars(range(min = 0.0, max = 16.0))]
     pub mip_level: f64,
     /// Of every map; [surface.maps] sets it for one.
+    #[default(Filter::Trilinear)]
     pub filter: Filter,
     /// Of every map; [surface.maps] sets it for one.
+    #[default(Scale::Both(1.0))]
     pub tiling: Scale,
     /// Of every map, in tiles; [surface.maps] sets it for one.
     #[schemars(inner(range(min = -1000.0, max = 1000.0)))]
@@ -67,6 +74,7 @@ pub struct Surface {
     /// Reads the height from this atlas's entry for the material.
     pub atlas: Option<String>,
     /// Stages a common error.
+    #[default(Mistake::None)]
     pub mistake: Mistake,
 
     /// The scale of the pixel depth offset. 0 is off, and a negative value reverses its sign.
@@ -79,16 +87,22 @@ pub struct Surface {
     pub shadow_steps: u32,
     /// The light is gone where its ray runs `1 / shadow_softness` of the relief under the surface.
     #[schemars(range(min = 0.0, max = 10000.0))]
+    #[default(32.0)]
     pub shadow_softness: f64,
 
+    #[default(Alpha::Opaque)]
     pub alpha: Alpha,
     /// The opacity under which a masked surface is cut away.
     #[schemars(range(min = 0.0, max = 1.0))]
+    #[default(0.5)]
     pub alpha_clip: f64,
     /// Multiplies the opacity map.
     #[schemars(range(min = 0.0, max = 1.0))]
+    #[default(1.0)]
     pub opacity: f64,
+    #[default(TranslucentPolicy::KeepShift)]
     pub translucent_policy: TranslucentPolicy,
+    #[default(Cull::Back)]
     pub cull: Cull,
     pub depth_bias: DepthBias,
     /// Lower is drawn first, within the opaque objects and within the translucent ones.
@@ -97,6 +111,7 @@ pub struct Surface {
     /// Left out: the normal map, or the height where the material has none.
     pub normals: Option<Normals>,
     #[schemars(range(min = 0.0, max = 10.0))]
+    #[default(1.0)]
     pub normal_strength: f64,
     /// sRGB; multiplies the albedo map. Left out: white, or grey where there is no map.
     #[schemars(inner(range(min = 0.0, max = 1.0)))]
@@ -111,66 +126,13 @@ pub struct Surface {
     #[schemars(range(min = 0.0, max = 1.0))]
     pub smoothness: Option<f64>,
     #[schemars(range(min = 0.0, max = 1.0))]
+    #[default(1.0)]
     pub occlusion_strength: f64,
     pub detail: Option<Detail>,
     pub triplanar: Option<Triplanar>,
     pub layers: Layers,
     pub displacement: Displacement,
     pub uv_displacement: Option<UvDisplacement>,
-}
-
-impl Default for Surface {
-    fn default() -> Self {
-        Self {
-            technique: Technique::Pom,
-            capture: None,
-            height_ratio: None,
-            reference_plane: None,
-            min_steps: None,
-            max_steps: None,
-            refine_steps: None,
-            guard: None,
-            max_offset: 0.1,
-            stretch_aware: None,
-            intensity: 1.0,
-            fade: None,
-            fetch_budget: None,
-            mips: None,
-            mip_choice: MipChoice::Unshifted,
-            mip_level: 0.0,
-            filter: Filter::Trilinear,
-            tiling: Scale::Both(1.0),
-            offset: [0.0; 2],
-            maps: Maps::default(),
-            wrap: None,
-            format: None,
-            atlas: None,
-            mistake: Mistake::None,
-            pdo: None,
-            pdo_dither: false,
-            shadow_steps: 0,
-            shadow_softness: 32.0,
-            alpha: Alpha::Opaque,
-            alpha_clip: 0.5,
-            opacity: 1.0,
-            translucent_policy: TranslucentPolicy::KeepShift,
-            cull: Cull::Back,
-            depth_bias: DepthBias::default(),
-            order: 0,
-            normals: None,
-            normal_strength: 1.0,
-            color: None,
-            emissive: None,
-            metallic: None,
-            smoothness: None,
-            occlusion_strength: 1.0,
-            detail: None,
-            triplanar: None,
-            layers: Layers::default(),
-            displacement: Displacement::default(),
-            uv_displacement: None,
-        }
-    }
 }
 
 impl Surface {
@@ -212,21 +174,17 @@ impl HeightRatio {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub struct Fade {
     /// World units from the camera.
     #[schemars(range(min = 0.0, max = 10000.0))]
+    #[default(4.0)]
     pub start: f64,
     /// World units from `start` to where the surface is flat.
     #[schemars(range(min = 0.001, max = 10000.0))]
+    #[default(10.0)]
     pub range: f64,
-}
-
-impl Default for Fade {
-    fn default() -> Self {
-        Self { start: 4.0, range: 10.0 }
-    }
 }
 
 /// Adds `factor × the depth's slope for a pixel + units × the depth's resolution` to the written depth.

@@ -3,7 +3,7 @@
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use crate::render;
+use crate::render::Profile;
 use crate::report::{Check, figure};
 use crate::scenario::{CaseId, Expectation, Metric, Metrics, Scene};
 use crate::snapshot::Outcome;
@@ -74,8 +74,8 @@ pub fn tuning(page: &mut Page, board: &Board, tuning: &Tuning) {
 
 fn settings(page: &mut Page, board: &Board, scene: &Scene) {
     let Scene { camera, light, surface, .. } = scene;
-    let used = render::effective(surface, board.height_ratio(&scene.material));
-    let ratio = (used.height_ratio * 1e5).round() / 1e5;
+    let used = Profile::of(surface);
+    let ratio = (used.height_ratio.unwrap_or(board.height_ratio(&scene.material)) * 1e5).round() / 1e5;
     page.fact(
         "surface",
         &format!("{}, ratio {ratio}, steps {}–{}", surface.technique, used.min_steps, used.max_steps),
