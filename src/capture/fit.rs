@@ -156,9 +156,10 @@ impl Capture {
 /// A march that runs out of steps follows the peaks and not the hollows, so the peaks show the depth that it means.
 fn shortfall(mut points: Vec<Observation>, whole: Line) -> Option<String> {
     points.sort_by(|a, b| a.height.total_cmp(&b.height));
-    let peaks = Line::robust(&points[points.len() / 2..]);
+    let middle = points.first()?.height.midpoint(points.last()?.height);
+    let peaks = Line::robust(&points[points.partition_point(|point| point.height < middle)..]);
     // Level tops, such as bricks have, show no depth.
-    let Line { gradient, through, .. } = if peaks.spread > 0.3 * whole.spread { peaks } else { whole };
+    let Line { gradient, through, .. } = if peaks.spread > 0.1 * whole.spread { peaks } else { whole };
     let deepest = |height: &dyn Fn(&Observation) -> f64| {
         100.0 * (1.0 - quantile(&Vec::from_iter(points.iter().map(height)), 0.02))
     };

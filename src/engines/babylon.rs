@@ -19,6 +19,7 @@ const OFFSET: EngineShader = EngineShader {
         ..TYPICAL
     },
     ratios: ANY_RATIO,
+    reach: None,
     steps: Steps::OneFetch,
     parameters: |values| parameters(false, values),
 };
@@ -27,6 +28,7 @@ const POM: EngineShader = EngineShader {
     name: "babylon-pom",
     profile: Profile { hit_source: HitSource::BABYLON_POM, min_steps: 4, max_steps: 15, ..TYPICAL },
     ratios: ANY_RATIO,
+    reach: Some(|z| 15.0 / (15.0 + 11.0 * z)),
     steps: Steps::Fixed,
     parameters: |values| parameters(true, values),
 };

@@ -1,4 +1,4 @@
-//! Bevy 0.19 and 0.20: `parallaxed_uv`, in bevy_pbr's src/render/parallax_mapping.wgsl.
+//! Bevy 0.19 and 0.20: `parallaxed_uv`, in bevy_pbr's parallax_mapping shader.
 
 use super::Engine;
 use super::shader::{ANY_RATIO, EngineShader, Steps, TYPICAL, Values, float};
@@ -22,6 +22,7 @@ const OCCLUSION: EngineShader = EngineShader {
         ..TYPICAL
     },
     ratios: ANY_RATIO,
+    reach: None,
     steps: Steps::Max(128),
     parameters: |values| parameters("Occlusion", values),
 };

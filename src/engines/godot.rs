@@ -18,6 +18,7 @@ const OFFSET: EngineShader = EngineShader {
     name: "godot",
     profile: Profile { hit_source: HitSource::OFFSET, guard: Guard::NoDivision, ..TYPICAL },
     ratios: [0.0, 16.0 / SCALE],
+    reach: None,
     steps: Steps::OneFetch,
     parameters: |values| {
         vec![("heightmap_scale", number(SCALE * values.ratio)), ("heightmap_deep_parallax", "false".into())]

@@ -20,6 +20,7 @@ const OFFSET: EngineShader = EngineShader {
     name: "playcanvas-offset",
     profile: Profile { hit_source: HitSource::OFFSET, guard: Guard::NoDivision, ..CENTRED },
     ratios: ANY_RATIO,
+    reach: None,
     steps: Steps::OneFetch,
     parameters: |values| parameters("offset", values),
 };
@@ -34,6 +35,7 @@ const POM: EngineShader = EngineShader {
         ..CENTRED
     },
     ratios: ANY_RATIO,
+    reach: Some(|z| (5.0 / z.acos().tan()).min(1.0)),
     steps: Steps::Max(128),
     parameters: |values| {
         [parameters("occlusion", values), vec![("parallaxSamples", values.max_steps.to_string())]].concat()

@@ -19,6 +19,8 @@ pub struct EngineShader {
     /// The least and the greatest `height_ratio` that the engine's editor takes.
     pub ratios: [f64; 2],
     pub steps: Steps,
+    /// The share of the depth that its march can reach, from `V.z`, where something other than its guard limits that.
+    pub reach: Option<fn(f64) -> f64>,
     /// What to enter in the engine, under its own names and units.
     pub parameters: fn(Values) -> Vec<(&'static str, String)>,
 }

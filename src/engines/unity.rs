@@ -21,6 +21,7 @@ const STANDARD: EngineShader = EngineShader {
         ..TYPICAL
     },
     ratios: [0.005, 0.08],
+    reach: None,
     steps: Steps::OneFetch,
     parameters: |values| {
         vec![("Shader", "Standard, or URP Lit".into()), ("Height Map", number(values.ratio))]
@@ -41,6 +42,7 @@ const HDRP: EngineShader = EngineShader {
         ..TYPICAL
     },
     ratios: ANY_RATIO,
+    reach: None,
     steps: Steps::MinAndMax(64),
     // It divides the shift along u by the primitive's length, and along v by its width.
     parameters: |values| {

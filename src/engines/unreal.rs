@@ -19,6 +19,7 @@ const BUMP_OFFSET: EngineShader = EngineShader {
         ..TYPICAL
     },
     ratios: ANY_RATIO,
+    reach: None,
     steps: Steps::OneFetch,
     parameters: |values| {
         vec![
@@ -33,6 +34,7 @@ const POM: EngineShader = EngineShader {
     name: "unreal-pom",
     profile: TYPICAL,
     ratios: ANY_RATIO,
+    reach: None,
     steps: Steps::MinAndMax(128),
     parameters: |values| {
         vec![

@@ -182,6 +182,7 @@ impl TrialRunner<'_> {
                 .sum()
         };
         let (kept, whole) = (shift(&frames[..2]), shift(&frames[2..]));
-        Ok(if whole > 0.0 { 1.0 - kept / whole } else { 0.0 })
+        let reached = shader.reach.map_or(1.0, |reach| reach(goal.max_angle.to_radians().cos()));
+        Ok(if whole > 0.0 { 1.0 - reached * kept / whole } else { 0.0 })
     }
 }

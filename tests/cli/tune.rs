@@ -52,7 +52,13 @@ fn the_answer_meets_the_budget_and_the_next_cheaper_setting_does_not() {
 fn depth_that_an_engine_loses_by_design_is_reported_apart() {
     let sandbox = walls();
     // Godot keeps cos θ of the depth, and Unity's standard shader cos θ / (cos θ + 0.42).
-    for (engine, lost) in [("godot-deep", 0.5), ("unity-standard", 0.42 / 0.92), ("unreal-pom", 0.0)] {
+    // Babylon's march ends at 15 / (15 + 11 cos θ).
+    for (engine, lost) in [
+        ("godot-deep", 0.5),
+        ("unity-standard", 0.42 / 0.92),
+        ("babylon-pom", 5.5 / 20.5),
+        ("unreal-pom", 0.0),
+    ] {
         let tuning = tune(&sandbox, &format!("--engine {engine} --max-angle 60 --max-miss 1"), 0);
         assert!((tuning["depth_lost"][0]["share"].as_f64().unwrap() - lost).abs() < 1e-3, "{tuning}");
     }

@@ -142,9 +142,9 @@ fn babylon() {
     for (capture, (angle, _)) in pom.iter().zip(VIEWS) {
         let notes = capture["notes"].to_string();
         let reached: f64 = notes.split_once("rays stop at ").unwrap().1[..2].parse().unwrap();
-        // The picture spans some 17° to each side of its centre.
+        // The picture spans some 22° to each side of its centre.
         let [least, most] =
-            [angle - 17.0, angle + 17.0].map(|angle| 1500.0 / (15.0 + 11.0 * angle.to_radians().cos()));
+            [angle - 22.0, angle + 22.0].map(|angle| 1500.0 / (15.0 + 11.0 * angle.to_radians().cos()));
         assert!((least..most).contains(&reached), "{notes}");
     }
 }
