@@ -36,6 +36,15 @@ impl Catalog {
         Some(&self.materials[index])
     }
 
+    /// Whether the material exists, usable or not, so that what was made from it must stay.
+    pub fn has(&self, name: &str) -> bool {
+        self.get(name).is_some() || self.is_broken(name)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.materials.is_empty() && self.broken.is_empty()
+    }
+
     /// Of the materials and of the broken ones.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let usable = self.materials.iter().map(|material| &*material.name);

@@ -113,17 +113,6 @@ impl Project {
     }
 }
 
-impl Catalog {
-    /// Whether the material exists, usable or not, so that what was made from it must stay.
-    pub fn has(&self, name: &str) -> bool {
-        self.get(name).is_some() || self.is_broken(name)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.materials.is_empty() && self.broken.is_empty()
-    }
-}
-
 /// A file and, if it is a `.gltf`, the `.bin` of the same name in which exporters put its vertices.
 pub fn with_sidecar(file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let is_gltf = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gltf"));

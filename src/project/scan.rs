@@ -9,7 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::material::Source;
 use super::{MATERIAL_SUFFIX, OUTPUT_MARK, PROJECT_FILE, Project, naming};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::paths::{is_dangling, resolve};
+use crate::paths::{is_dangling, leads_to_empty, resolve};
 
 /// Readable formats, in the order in which to take two files that differ in nothing else.
 const EXTENSIONS: [&str; 13] =
@@ -89,8 +89,7 @@ pub fn list(project: &Project) -> Result<Listing> {
     }) {
         match entry {
             Ok(entry) if entry.file_type().is_file() => listing.add(assets, entry.into_path()),
-            // What a mount point looks like while its share is away.
-            Ok(entry) if entry.path_is_symlink() && is_empty(entry.path()) => {
+            Ok(entry) if entry.path_is_symlink() && leads_to_empty(entry.path()) => {
                 listing.add_unreachable(assets, entry.path(), "is empty")
             }
             Ok(entry) if entry.file_type().is_dir() => {}
@@ -128,10 +127,6 @@ pub fn list(project: &Project) -> Result<Listing> {
         folder.material_files.sort();
     }
     Ok(listing)
-}
-
-fn is_empty(folder: &Path) -> bool {
-    std::fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none())
 }
 
 /// Whether a file of this name is an image that can be read, or a material file.

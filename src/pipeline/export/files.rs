@@ -2,11 +2,9 @@
 
 use super::{Exporter, Status};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::export::Planned;
+use crate::export::{Bundle, Planned};
 use crate::ownership::{self, Draft, Entry, Ledger, Standing};
 use crate::pipeline::bake::is_baked_from;
-use crate::project::Material;
-use crate::store::MaterialRecord;
 
 /// Where a file goes that a version 1 ledger lists, when nothing shows whether it was edited.
 const ATTIC: &str = ".relievo-kept";
@@ -16,11 +14,10 @@ impl Exporter<'_> {
     pub(super) fn material(
         &self,
         ledger: &Ledger,
-        material: &Material,
-        record: &MaterialRecord,
-        plan: &[Planned],
+        bundle: &Bundle,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Status> {
+        let Bundle { material, record, files: plan, .. } = bundle;
         let stale = self.stale(ledger, plan, warnings)?;
         if stale.is_empty() {
             return Ok(Status::Fresh);
@@ -32,8 +29,8 @@ impl Exporter<'_> {
             .into_iter()
             .flatten()
             .take_while(|_| !self.session.cancel.is_cancelled());
-        let draft = |file: &'_ Planned| file.draft(material, ledger);
-        let drafts: Vec<_> = wanted.map(|file| Ok((file, draft(file)?))).collect::<Result<_>>()?;
+        let drafts: Vec<_> =
+            wanted.map(|file| Ok((file, file.draft(material, ledger)?))).collect::<Result<_>>()?;
         if self.session.cancel.is_cancelled() {
             return Ok(Status::Fresh);
         }

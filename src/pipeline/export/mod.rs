@@ -175,24 +175,18 @@ impl Exporter<'_> {
 
         let plans = Vec::from_iter(plans.into_values());
         let texels = |plan: &Bundle| plan.record.size.iter().product();
-        let mut results = map_within_memory(
-            &plans,
-            texels,
-            |Bundle { material, record, files: plan, warnings: limits, .. }| {
-                let mut warnings = Vec::new();
-                let outcome = match self.material(&ledger, material, record, plan, &mut warnings) {
-                    Err(error) => MaterialExport::failed(&material.name, error),
-                    Ok(status) => MaterialExport {
-                        name: material.name.clone(),
-                        status,
-                        files: plan.iter().map(|file| file.path.clone()).collect(),
-                        settings: plan.last().and_then(Planned::text).map(String::from),
-                        error: None,
-                    },
-                };
-                (outcome, warnings, limits.clone())
-            },
-        );
+        let mut results = map_within_memory(&plans, texels, |bundle| {
+            let (name, mut warnings) = (&bundle.material.name, Vec::new());
+            let outcome = match self.material(&ledger, bundle, &mut warnings) {
+                Err(error) => MaterialExport::failed(name, error),
+                Ok(status) => {
+                    let files = bundle.files.iter().map(|file| file.path.clone()).collect();
+                    let settings = bundle.files.last().and_then(Planned::text).map(String::from);
+                    MaterialExport { name: name.clone(), status, files, settings, error: None }
+                }
+            };
+            (outcome, warnings, bundle.warnings.clone())
+        });
         ledger.save()?;
         results.sort_by(|a, b| a.0.name.cmp(&b.0.name));
         let mut limits: BTreeMap<_, Vec<_>> = BTreeMap::new();

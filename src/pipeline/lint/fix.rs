@@ -48,7 +48,7 @@ pub fn fix(catalog: &Catalog, reports: &[LintReport]) -> Vec<Result<Fixed>> {
             .with_help(format!("replace the link with a file of `{}`'s own", material.name))),
             None => write(&path, &edits),
         };
-        let file = shown.strip_prefix(".").unwrap_or(shown).to_string_lossy().into_owned();
+        let file = paths::shown(shown).into_owned();
         results.push(match written {
             Ok(()) => Ok(Fixed { material: report.name.clone(), file, edits }),
             Err(error) => Err(Diagnostic { file: Some(shown.clone()), ..error }),

@@ -1,7 +1,7 @@
 //! The thread that owns the GPU. It also accepts and rejects, so that no render is proposed in mid-decision.
 
+use std::sync::Arc;
 use std::sync::mpsc::Sender;
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::bake_worker::Command;
@@ -9,9 +9,8 @@ use super::decisions::{accept, reject};
 use super::scheduler::{Adapter, Job};
 use super::{Decision, Event, Preview, Shared, Topic, lock};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::pipeline::test::Runner;
+use crate::pipeline::test::Judge;
 use crate::render::{Renderer, Wants};
-use crate::report::CaseResult;
 use crate::snapshot::Store;
 
 /// A driver that has just been reset refuses new devices for a few seconds.
@@ -94,21 +93,14 @@ fn next_task(scheduler: &mut super::Scheduler) -> Option<Task> {
 
 fn render(renderer: &Renderer, job: &Job) -> Vec<Event> {
     let inputs = job.state.inputs();
-    let (verdict, frame) = match &job.case {
-        Some(case) => {
-            let store = Store::new(inputs.project);
-            let runner = Runner { inputs: &inputs, store: &store, failed: &job.state.failed, report: None };
-            let outcome = Mutex::new((None, None));
-            let keep = |_, result: CaseResult, frame| *lock(&outcome) = (Some(result), frame);
-            runner.run(renderer, &[case], &keep);
-            std::mem::take(&mut *lock(&outcome))
-        }
-        None => (None, None),
+    let judge = |case| {
+        Judge::new(&inputs, &job.state.failed, None, renderer.adapter(), &[case]).verdict(renderer, case)
     };
+    let (verdict, frame) = job.case.as_deref().map(judge).unzip();
     let preview = job.preview.as_ref().map(|scene| {
         // A case whose material failed has no frame, but the last good bake can still be shown.
         let anew = || renderer.render(&inputs, scene, Wants::default());
-        let preview = frame.map_or_else(anew, Ok).and_then(|frame| {
+        let preview = frame.flatten().map_or_else(anew, Ok).and_then(|frame| {
             let (picture, exact) = (Arc::new(frame.picture()?), Some(Arc::new(frame.exact()?)));
             Ok(Preview { picture, exact, metrics: frame.metrics, notes: frame.notes })
         });

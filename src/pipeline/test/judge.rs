@@ -1,18 +1,21 @@
 //! From a frame to a verdict: expectations, waivers and the snapshot.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use crate::diagnostic::Result;
+use super::require_baked;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Picture;
 use crate::project::with_sidecar;
-use crate::render::{Frame, Inputs, Wants};
+use crate::render::{Frame, Inputs, Renderer, Wants};
 use crate::report::{CaseResult, Check, PictureKind, ReportFolder, Status};
 use crate::scenario::{Case, Expectation, Metric};
 use crate::snapshot::{Fingerprint, Outcome, Provenance, Snapshot, Store, difference, heat_map};
 
 pub struct Judge<'a> {
     inputs: &'a Inputs<'a>,
-    store: &'a Store,
+    failed: &'a BTreeMap<String, Diagnostic>,
+    store: Store,
+    /// Where each case's pictures go, if anywhere.
     report: Option<&'a ReportFolder>,
     adapter: String,
     /// Of the meshes and images that scenes read directly, by their paths in the assets folder.
@@ -22,7 +25,7 @@ pub struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn new(
         inputs: &'a Inputs<'a>,
-        store: &'a Store,
+        failed: &'a BTreeMap<String, Diagnostic>,
         report: Option<&'a ReportFolder>,
         adapter: &str,
         cases: &[&'a Case],
@@ -39,19 +42,24 @@ impl<'a> Judge<'a> {
                 hasher.finalize().to_string()
             });
         }
-        Self { inputs, store, report, adapter: adapter.into(), file_hashes }
+        Self {
+            inputs,
+            failed,
+            store: Store::new(inputs.project),
+            report,
+            adapter: adapter.into(),
+            file_hashes,
+        }
     }
 
     /// Leaves the render pending exactly if it is new or differs from its snapshot.
-    pub fn verdict(
-        &self,
-        case: &Case,
-        render: impl FnOnce(Wants) -> Result<Frame>,
-    ) -> (CaseResult, Option<Frame>) {
+    pub fn verdict(&self, renderer: &Renderer, case: &Case) -> (CaseResult, Option<Frame>) {
         let accepted = case.snapshot.map_or(Ok(None), |_| self.store.accepted(&case.id));
         let picture = accepted.iter().flatten().next().map(|snapshot| &snapshot.picture);
         let difference = picture.zip(case.snapshot.map(|limits| limits.tolerance));
-        let frame = render(Wants { swim: case.asks_for(Metric::Swim), difference, hits: false });
+        let wants = Wants { swim: case.asks_for(Metric::Swim), difference, hits: false };
+        let frame =
+            require_baked(case, self.failed).and_then(|()| renderer.render(self.inputs, &case.scene, wants));
         let mut result = match &frame {
             Ok(frame) => self.judge(case, frame, accepted),
             Err(error) => CaseResult::failed(case, error),

@@ -1,4 +1,4 @@
-//! Renders cases and judges them. `test`, `nightly` and the TUI all run cases through `Runner`.
+//! Renders cases and judges them. `test`, `nightly` and the TUI all run cases through a `Judge`.
 
 mod judge;
 mod plan;
@@ -7,48 +7,34 @@ mod suite;
 mod upkeep;
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use judge::Judge;
+pub use judge::Judge;
 pub use plan::Plan;
 pub use upkeep::{Accepted, Pruned};
 
+use super::{Event, Session};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel;
-use crate::render::{Frame, Inputs, Renderer, order_by_reference};
-use crate::report::{CaseResult, ReportFolder};
+use crate::render::order_by_reference;
 use crate::scenario::Case;
-use crate::snapshot::Store;
 
-pub struct Runner<'a> {
-    pub inputs: &'a Inputs<'a>,
-    pub store: &'a Store,
-    /// The materials that could not be baked, each with its error. Their last good bakes must not pass for them.
-    pub failed: &'a BTreeMap<String, Diagnostic>,
-    /// Where each case's pictures go, if anywhere.
-    pub report: Option<&'a ReportFolder>,
-}
-
-impl Runner<'_> {
-    /// Starts with the first case. `on_case` gets each one's index, from any thread, as it is judged.
-    pub fn run(
-        &self,
-        renderer: &Renderer,
-        cases: &[&Case],
-        on_case: &(dyn Fn(usize, CaseResult, Option<Frame>) + Sync),
-    ) {
-        let judge = Judge::new(self.inputs, self.store, self.report, renderer.adapter(), cases);
+impl Session {
+    /// Does `work` for each case, several at a time and beginning with the first, and reports the progress.
+    fn map_cases<T: Send + Sync>(&self, cases: &[&Case], work: impl Fn(&Case) -> T + Sync) -> Vec<T> {
         let order = order_by_reference(&Vec::from_iter(cases.iter().map(|case| &case.scene)));
+        let (results, done) = (Vec::from_iter(cases.iter().map(|_| OnceLock::new())), AtomicUsize::new(0));
         parallel::for_each(cases.len(), |turn| {
-            let (index, case) = (order[turn], cases[order[turn]]);
-            let (result, frame) = judge.verdict(case, |wants| {
-                require_baked(case, self.failed)?;
-                renderer.render(self.inputs, &case.scene, wants)
-            });
-            on_case(index, result, frame);
+            results[order[turn]].get_or_init(|| work(cases[order[turn]]));
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            self.emit(Event::Progress { stage: "rendering", done, total: cases.len() });
         });
+        results.into_iter().filter_map(OnceLock::into_inner).collect()
     }
 }
 
+/// `failed` holds the materials that could not be baked. Their last good bakes must not pass for them.
 fn require_baked(case: &Case, failed: &BTreeMap<String, Diagnostic>) -> Result<()> {
     let Some((name, error)) = case.scene.assets().find_map(|name| failed.get_key_value(name)) else {
         return Ok(());

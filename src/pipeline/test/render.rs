@@ -2,15 +2,13 @@
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
 
 use super::{Plan, require_baked};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ownership::Ledger;
-use crate::parallel;
-use crate::pipeline::{Event, Session};
+use crate::pipeline::Session;
 use crate::plane::Plane;
 use crate::render::{Frame, Wants};
 use crate::scenario::{Case, Metric, Metrics};
@@ -30,20 +28,12 @@ impl Session {
         let (summary, Some(renderer)) = self.prepare(plan)? else { return Ok(Default::default()) };
         let inputs = self.inputs(&summary.manifest);
         let (cases, failed) = (Vec::from_iter(plan.cases()), summary.failures());
-        let results = Mutex::new(Vec::new());
-        parallel::for_each(cases.len(), |index| {
-            let wants = Wants { hits: true, swim: cases[index].asks_for(Metric::Swim), difference: None };
-            let result = require_baked(cases[index], &failed)
-                .and_then(|()| renderer.render(&inputs, &cases[index].scene, wants))
-                .and_then(|frame| write(cases[index], frame, out));
-            let mut results = results.lock().expect("pushing does not panic");
-            results.push((index, result));
-            self.emit(Event::Progress { stage: "rendering", done: results.len(), total: cases.len() });
+        let results = self.map_cases(&cases, |case| {
+            require_baked(case, &failed)?;
+            let wants = Wants { hits: true, swim: case.asks_for(Metric::Swim), difference: None };
+            write(case, renderer.render(&inputs, &case.scene, wants)?, out)
         });
-        out.save()?;
-        let mut results = results.into_inner().expect("pushing does not panic");
-        results.sort_by_key(|&(index, _)| index);
-        Ok((renderer.adapter().into(), results.into_iter().map(|(_, result)| result).collect()))
+        out.save().map(|()| (renderer.adapter().into(), results))
     }
 }
 

@@ -1,18 +1,16 @@
 //! One whole pass over a project, from sources to report.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::thread;
 
-use super::{Plan, Runner};
+use super::{Judge, Plan};
 use crate::diagnostic::Result;
 use crate::pipeline::bake::Summary;
 use crate::pipeline::{Event, Session};
 use crate::project::Pattern;
 use crate::render::Renderer;
 use crate::report::{CaseResult, MaterialResult, Report, ReportFolder, Share, Status};
-use crate::scenario::Case;
 use crate::shard::Shard;
 use crate::snapshot::Store;
 use crate::store::Manifest;
@@ -89,21 +87,13 @@ impl Session {
         summary: &Summary,
         pictures: Option<&ReportFolder>,
     ) -> Vec<CaseResult> {
-        let inputs = self.inputs(&summary.manifest);
-        let store = Store::new(&self.project);
-        store.sweep();
-        let runner = Runner { inputs: &inputs, store: &store, failed: &summary.failures(), report: pictures };
-        let cases: Vec<&Case> = plan.cases().collect();
-        let (results, done) = (Mutex::new(BTreeMap::new()), AtomicUsize::new(0));
+        let (inputs, failed, cases) =
+            (self.inputs(&summary.manifest), summary.failures(), Vec::from_iter(plan.cases()));
+        let judge = Judge::new(&inputs, &failed, pictures, renderer.adapter(), &cases);
+        Store::new(&self.project).sweep();
         self.emit(Event::Progress { stage: "rendering", done: 0, total: cases.len() });
         renderer.warm_up(&inputs, cases.iter().map(|case| &case.scene));
-        runner.run(renderer, &cases, &|index, result, _| {
-            results.lock().expect("inserting does not panic").insert(index, result);
-            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-            self.emit(Event::Progress { stage: "rendering", done, total: cases.len() });
-        });
-        let mut results: Vec<_> =
-            results.into_inner().expect("inserting does not panic").into_values().collect();
+        let mut results = self.map_cases(&cases, |case| judge.verdict(renderer, case).0);
 
         // A case that hangs the GPU takes all later ones with it. Each gets a second try, on its own.
         if renderer.is_lost() {
@@ -114,10 +104,7 @@ impl Session {
                     let Ok(reopened) = self.renderer() else { break };
                     *renderer = reopened;
                 }
-                let slot = Mutex::new(result);
-                runner.run(renderer, &[case], &|_, again, _| {
-                    **slot.lock().expect("assigning does not panic") = again;
-                });
+                *result = judge.verdict(renderer, case).0;
             }
         }
         results

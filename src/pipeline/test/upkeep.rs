@@ -98,8 +98,8 @@ impl Session {
         let Some(any) = plan.scenarios.first().filter(|_| !cases.is_empty()) else { return Ok(Vec::new()) };
         let needed = Scenario { cases: cases.iter().copied().cloned().collect(), ..any.clone() };
         let baked = self.bake_for(&Plan::only(needed))?;
-        let (inputs, store) = (self.inputs(&baked.manifest), Store::new(&self.project));
-        let (judge, failed) = (Judge::new(&inputs, &store, None, "", &cases), baked.failures());
+        let (inputs, failed) = (self.inputs(&baked.manifest), baked.failures());
+        let judge = Judge::new(&inputs, &failed, None, "", &cases);
         let check = |(case, render): (&&Case, Provenance)| {
             let changed = judge.provenance(case).inputs_changed_since(&render);
             let reason = match super::require_baked(case, &failed) {
