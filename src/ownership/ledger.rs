@@ -119,7 +119,7 @@ impl Ledger {
         let mut listing = self.listing();
         let kinship = || Kinship::of(listing.files.values().map(&kinship));
         let mut claim =
-            listing.project.iter().try_for_each(|owner| owner.check(&self.project, &self.folder, &kinship));
+            listing.project.iter().try_for_each(|owner| owner.check(&self.project, &self.folder, kinship));
         if let Some(other) =
             listing.engine.filter(|&other| Some(other) != engine && !listing.files.is_empty())
         {

@@ -8,6 +8,8 @@ mod outputs;
 mod pages;
 mod queue;
 mod summary;
+#[cfg(test)]
+mod tests;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};

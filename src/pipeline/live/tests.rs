@@ -138,6 +138,28 @@ fn a_lost_device_is_reported_and_reopened_and_no_case_is_blamed() {
 }
 
 #[test]
+fn no_verdict_is_given_while_the_state_is_ahead_of_the_files() {
+    let (folder, state) = state();
+    let (sender, events) = mpsc::channel();
+    let shared = Shared::new(move |event| drop(sender.send(event)));
+    shared.update(|scheduler| {
+        scheduler.publish(state.clone());
+        scheduler.is_ahead = true;
+    });
+    let worker =
+        shared.spawn(|shared| render_worker::run(&shared, &mpsc::channel().0, || Renderer::open(None)));
+    let is_verdict = |event| matches!(event, Event::Case(_));
+    let is_rendered = || folder.path().join("snapshots/.pending/look/a.png").exists();
+    assert!((0..6000).inspect(|_| thread::sleep(Duration::from_millis(10))).any(|_| is_rendered()));
+    thread::sleep(Duration::from_millis(100));
+    assert!(!events.try_iter().any(is_verdict));
+    shared.update(|scheduler| scheduler.publish(state));
+    assert!(std::iter::from_fn(|| events.recv_timeout(Duration::from_secs(60)).ok()).any(is_verdict));
+    shared.update(|scheduler| scheduler.is_stopping = true);
+    worker.join().unwrap();
+}
+
+#[test]
 fn a_saved_view_reads_back_as_the_same_scene_and_replaces_nothing() {
     let (_folder, RenderState { loaded: ProjectState { project, catalog, .. }, .. }) = state();
     let mut scene = Scene { material: "a".into(), shadow: Some(Shadow::default()), ..Scene::default() };

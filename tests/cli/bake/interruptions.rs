@@ -99,7 +99,22 @@ fn outputs_that_a_killed_bake_did_not_record_are_not_trusted() {
     assert_eq!(tree(&sandbox, "baked"), whole);
 }
 
-/// A limit on the size of files makes writes fail part of the way through, as a full disk does.
+/// The errors of a bake under a limit on the size of files, which makes writes fail part of the way through, as
+/// a full disk does.
+#[cfg(unix)]
+fn bake_within(sandbox: &Sandbox, blocks: &str) -> String {
+    let mut shell = std::process::Command::new("sh");
+    shell.args([
+        "-c",
+        r#"trap '' XFSZ; ulimit -f "$1"; exec "$0" bake"#,
+        env!("CARGO_BIN_EXE_relievo"),
+        blocks,
+    ]);
+    let output = shell.current_dir(sandbox.root()).output().unwrap();
+    assert!(matches!(output.status.code(), Some(1 | 2)), "{output:?}");
+    String::from_utf8(output.stderr).unwrap()
+}
+
 #[cfg(unix)]
 #[test]
 fn a_full_disk_loses_nothing() {
@@ -107,21 +122,28 @@ fn a_full_disk_loses_nothing() {
     // From too little for the manifest to enough for all but the atlas, in blocks of 512 bytes.
     for blocks in ["0", "4", "24", "40", "80"] {
         edited.rewind();
-        let mut shell = std::process::Command::new("sh");
-        shell.args([
-            "-c",
-            r#"trap '' XFSZ; ulimit -f "$1"; exec "$0" bake"#,
-            env!("CARGO_BIN_EXE_relievo"),
-            blocks,
-        ]);
-        let output = shell.current_dir(edited.sandbox.root()).output().unwrap();
-        let errors = String::from_utf8(output.stderr).unwrap();
-        assert!(
-            matches!(output.status.code(), Some(1 | 2)) && errors.contains("cannot write"),
-            "{blocks}: {errors}"
-        );
+        let errors = bake_within(&edited.sandbox, blocks);
+        assert!(errors.contains("cannot write"), "{blocks}: {errors}");
         edited.assert_recovers();
     }
+}
+
+/// The outputs fit within the limit and the manifest does not, so they are in place and it does not name them.
+#[cfg(unix)]
+#[test]
+fn outputs_that_no_manifest_ever_named_are_still_known_as_relievos() {
+    let sandbox = Sandbox::new();
+    sandbox.write("assets/a.r16", [1; 8]);
+    bake(&sandbox, &[]).exits(0);
+    let whole = tree(&sandbox, "baked");
+    ["a", "b"].iter().for_each(|name| sandbox.write(&format!("assets/{name}.r16"), [2; 8]));
+    assert!(bake_within(&sandbox, "2").contains("manifest.json: cannot write"));
+    assert_ne!(tree(&sandbox, "baked")["b/height.ktx2"], whole["a/height.ktx2"]);
+
+    sandbox.write("assets/a.r16", [1; 8]);
+    fs::remove_file(sandbox.path("assets/b.r16")).unwrap();
+    assert_eq!(bake(&sandbox, &[]).exits(0).stderr, "");
+    assert_eq!(tree(&sandbox, "baked"), whole);
 }
 
 #[test]

@@ -147,6 +147,15 @@ fn missing_and_overwritten_outputs_are_restored() {
     assert_eq!(statuses(&bake(&sandbox, &[])), "m0 fresh, m1 fresh, m2 fresh");
 }
 
+#[test]
+fn a_lost_manifest_does_not_make_strangers_of_the_outputs() {
+    let sandbox = library(1);
+    bake(&sandbox, &[]).exits(0);
+    fs::remove_file(sandbox.path("baked/manifest.json")).unwrap();
+    sandbox.write_height("assets/m0_height.png", [40, 64], rough(3));
+    assert_eq!(statuses(&bake(&sandbox, &[]).exits(0)), "m0 baked");
+}
+
 /// Rot leaves a file's stamp as it was. No program can do that, so the remembered stamp is edited to match.
 #[cfg(unix)]
 #[test]

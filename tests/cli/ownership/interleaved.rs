@@ -25,6 +25,7 @@ const USERS_FILES: [&str; 5] = [
 #[derive(Clone, Debug)]
 enum Step {
     Run(&'static [&'static str]),
+    TestAndAccept,
     /// Few versions, so that an edit is often undone.
     Paint(&'static str, u32),
     SetDepth(f64),
@@ -50,6 +51,7 @@ fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
         14 => select(&QUICK[..]).prop_map(Step::Run),
         1 => Just(Step::Run(&["test"])),
+        2 => Just(Step::TestAndAccept),
         4 => (material(), 1..3u32).prop_map(|(name, version)| Step::Paint(name, version)),
         1 => select(&[0.05, 0.08][..]).prop_map(Step::SetDepth),
         3 => (material(), material()).prop_map(|(from, to)| Step::Rename(from, to)),
@@ -92,6 +94,9 @@ impl User {
                 if self.is_away("assets") || self.is_away("scenarios") && command == ["prune"] {
                     assert_eq!(outputs(), before, "{run:?}");
                 }
+            }
+            Step::TestAndAccept => {
+                [&["test"], &["accept"]].into_iter().for_each(|command| self.take(&Step::Run(command)))
             }
             Step::Unmount(folder) if self.is_away(folder) => {
                 fs::remove_dir(sandbox.path(folder)).unwrap();
