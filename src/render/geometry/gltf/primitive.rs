@@ -84,10 +84,12 @@ fn triangles(file: &File, primitive: &Primitive<'_>, vertex_count: usize) -> Res
     if indices.iter().any(|&index| index >= vertex_count) {
         return Err(damaged());
     }
-    let runs = indices.windows(3).enumerate();
+    let runs = indices.windows(3);
     Ok(match primitive.mode() {
-        Mode::TriangleStrip => runs.map(|(n, run)| [run[0], run[1 + n % 2], run[2 - n % 2]]).collect(),
-        Mode::TriangleFan => runs.map(|(_, run)| [run[1], run[2], indices[0]]).collect(),
+        Mode::TriangleStrip => {
+            runs.enumerate().map(|(n, run)| [run[0], run[1 + n % 2], run[2 - n % 2]]).collect()
+        }
+        Mode::TriangleFan => runs.map(|run| [run[1], run[2], indices[0]]).collect(),
         _ => indices.as_chunks().0.to_vec(),
     })
 }
