@@ -109,7 +109,13 @@ impl BakedFolder {
         let manifest = Arc::new(manifest);
         *self.manifest.lock().unwrap() = (manifest.clone(), hash_bytes(&text));
 
-        if self.remove_unnamed(&manifest, by_path(&unsettled), warn, on_removal) {
+        // An output that a killed run replaced is relievo's too, and stays listed until it is baked again.
+        let written = by_path(&unsettled);
+        let is_ahead = manifest.files().any(|(output, file)| {
+            let mut others = written.get(output).into_iter().flatten().filter(|&hash| *hash != file.hash);
+            others.any(|hash| self.has_hash(output, hash, Reread::IfStampChanged))
+        });
+        if self.remove_unnamed(&manifest, written, warn, on_removal) && !is_ahead {
             let _ = fs::remove_file(list);
         }
         staging::sweep(&self.state());

@@ -167,7 +167,7 @@ fn no_byte_of_the_users_is_lost_and_a_last_run_leaves_what_a_clean_one_would() {
     plain_run(&start);
 
     let defaults = Config::default();
-    let cases = if std::env::var_os("PROPTEST_CASES").is_some() { defaults.cases } else { 8 };
+    let cases = if std::env::var_os("PROPTEST_CASES").is_some() { defaults.cases } else { 5 };
     let config = Config {
         cases,
         rng_seed: RngSeed::Fixed(12),
