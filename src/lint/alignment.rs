@@ -4,7 +4,7 @@
 //! signs and the order of channels, which are other rules' business.
 
 use super::correlate::{
-    LEAST_SIDE, Spectrum, centred, correlation, gradient, interior, resized, rise_at, size_of,
+    LEAST_SIDE, Spectrum, centred, correlation, gradient, interior, prominence, resized, rise_at, size_of,
 };
 use super::report::Finding;
 use crate::plane::{Plane, Wrap};
@@ -223,13 +223,6 @@ fn score_lightness(height: &Plane<f32>, lightness: &[Plane<f32>]) -> Plane<f32> 
 
 /// Steepness less its surroundings', so that outlines count and broad rough patches do not.
 fn edges(plane: &Plane<f32>) -> Plane<f32> {
-    const REACH: isize = 4;
-    let steepness = interior(size_of(plane), |x, y| {
-        rise_at(plane, x, y).map(|rise| rise * rise).iter().sum::<f32>().sqrt()
-    });
-    interior(size_of(plane), |x, y| {
-        let around = [(-REACH, 0), (REACH, 0), (0, -REACH), (0, REACH)]
-            .map(|(dx, dy)| steepness.continued(x as isize + dx, y as isize + dy, [Wrap::Clamp; 2]));
-        steepness.get(x, y) - around.iter().sum::<f32>() / 4.0
-    })
+    let steepness = |x, y| rise_at(plane, x, y).map(|rise| rise * rise).iter().sum::<f32>().sqrt();
+    prominence(&interior(size_of(plane), steepness), 4)
 }

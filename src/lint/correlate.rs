@@ -2,7 +2,7 @@
 
 use crate::bake::fourier::{Complex, Fourier, conjugate, multiply};
 use crate::bake::resample;
-use crate::plane::Plane;
+use crate::plane::{Plane, Wrap};
 
 /// Planes with a shorter side hold too little to compare.
 pub const LEAST_SIDE: usize = 8;
@@ -35,6 +35,15 @@ pub fn rise_at(plane: &Plane<f32>, x: usize, y: usize) -> [f32; 2] {
 
 pub fn gradient(plane: &Plane<f32>) -> [Plane<f32>; 2] {
     [0, 1].map(|axis| interior(size_of(plane), |x, y| rise_at(plane, x, y)[axis]))
+}
+
+/// How far each texel stands above the four that lie `reach` away.
+pub fn prominence(plane: &Plane<f32>, reach: isize) -> Plane<f32> {
+    interior(size_of(plane), |x, y| {
+        let around = [(-reach, 0), (reach, 0), (0, -reach), (0, reach)]
+            .map(|(dx, dy)| plane.continued(x as isize + dx, y as isize + dy, [Wrap::Clamp; 2]));
+        plane.get(x, y) - around.iter().sum::<f32>() / 4.0
+    })
 }
 
 pub fn dot(a: &Plane<f32>, b: &Plane<f32>) -> f64 {

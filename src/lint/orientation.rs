@@ -5,10 +5,10 @@
 //! hollows, says which way is up. Without one, a cure is sure only where one common fault explains all.
 
 use super::correlate::{
-    LEAST_SIDE, Spectrum, centred, chance, correlation, dot, gradient, interior, resized, size_of,
+    LEAST_SIDE, Spectrum, centred, chance, correlation, dot, gradient, prominence, resized, size_of,
 };
 use super::report::Finding;
-use crate::plane::{Plane, Wrap};
+use crate::plane::Plane;
 use crate::project::{Convention, Rule, Settings};
 
 /// A correlation that is clear if no other shift gives more. Regular patterns need this, since they agree at
@@ -55,19 +55,10 @@ impl Agreement {
 
 /// Whether the occlusion map is bright in the height's hollows; `None` where it does not clearly say.
 pub fn is_deep_by_occlusion(height: &Plane<f32>, occlusion: &Plane<f32>) -> Option<bool> {
-    let size @ [width, rows] = size_of(occlusion);
+    let side = Some(occlusion.width.min(occlusion.height)).filter(|&side| side >= LEAST_SIDE)?;
     // Occlusion follows a texel's height over its surroundings, not the height itself.
-    let prominence = |plane: &Plane<f32>| {
-        let reach = (width.min(rows) / 32).max(2) as isize;
-        Spectrum::of(&interior(size, |x, y| {
-            let around = [(-reach, 0), (reach, 0), (0, -reach), (0, reach)]
-                .map(|(dx, dy)| plane.continued(x as isize + dx, y as isize + dy, [Wrap::Clamp; 2]));
-            plane.get(x, y) - around.iter().sum::<f32>() / 4.0
-        }))
-    };
-    let is_large_enough = width.min(rows) >= LEAST_SIDE;
-    let agreement = is_large_enough
-        .then(|| Agreement::between(&prominence(&resized(height, size)), &prominence(occlusion)))?;
+    let spectrum = |plane: &Plane<f32>| Spectrum::of(&prominence(plane, (side / 32).max(2) as isize));
+    let agreement = Agreement::between(&spectrum(&resized(height, size_of(occlusion))), &spectrum(occlusion));
     (agreement.is_clear && agreement.r.abs() >= STRONG).then_some(agreement.r < 0.0)
 }
 

@@ -7,7 +7,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::material::{
-    Channel, Container, Convention, Encoding, Endian, HeightFrom, Output, Role, Settings, Waiver,
+    Channel, Container, Convention, Encoding, Endian, HeightFrom, Output, RawLayout, Role, Settings, Waiver,
 };
 use super::rules::{self, Levels};
 use super::value::{Layers, NoData, UserPath, Wraps};
@@ -108,9 +108,6 @@ impl MaterialFile {
         outputs.push(Output::Height);
         outputs.sort();
         outputs.dedup();
-        let mut raw = base.raw;
-        raw.size = self.raw_size.or(raw.size);
-        raw.byte_order = self.byte_order.unwrap_or(raw.byte_order);
         let (height_from, mut layers) = (self.height_from.unwrap_or(base.height_from), base.layers);
         match self.layer.clone() {
             Some(Layers::OfHeight(layer)) => drop(layers.insert(height_from.role(), layer)),
@@ -119,7 +116,10 @@ impl MaterialFile {
         }
         Settings {
             height_from,
-            raw,
+            raw: RawLayout {
+                size: self.raw_size.or(base.raw.size),
+                byte_order: self.byte_order.unwrap_or(base.raw.byte_order),
+            },
             layers,
             channel: self.channel.or(base.channel),
             no_data: self.no_data.or(base.no_data),

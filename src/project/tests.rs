@@ -457,6 +457,7 @@ fn a_bad_project_file_names_its_line_and_cause() {
 #[test]
 fn outputs_inside_the_assets_folder_are_not_sources() {
     let project = "relievo.toml = [[export]]\nengine = 'unreal'\nout = 'assets/out'";
-    assert_eq!(names(&find(&[project, "a_height.png", "out/T_a_H.png"])), ["a"]);
+    assert_eq!(names(&find(&[project, "a_height.png", "out/T_a_H.png", "out/.relievo-export.json"])), ["a"]);
+    assert!(try_find(&[project, "a_height.png", "out/T_a_H.png"]).is_err());
     assert!(try_find(&["relievo.toml = paths.baked = 'assets'", "a_height.png"]).is_err());
 }

@@ -25,7 +25,7 @@ pub struct Recipe {
     /// Takes the UV of a texel's centre.
     paint: fn(DVec2) -> Texel,
     /// Beside height, normal and albedo.
-    extra_maps: &'static [(Role, &'static str)],
+    extra_maps: &'static [Role],
     wrap: Wrap,
     height_ratio: f64,
     tile_size: f64,
@@ -35,7 +35,7 @@ pub const BRICK: Recipe = Recipe {
     name: "brick",
     about: "Red brick with raked joints",
     paint: brick::paint,
-    extra_maps: &[(Role::Occlusion, "occlusion")],
+    extra_maps: &[Role::Occlusion],
     wrap: Wrap::Repeat,
     height_ratio: 0.03,
     tile_size: 0.65,
@@ -47,7 +47,7 @@ pub const RECIPES: [Recipe; 4] = [
         name: "cobbles",
         about: "Granite cobbles bedded in soil",
         paint: cobbles::paint,
-        extra_maps: &[(Role::Occlusion, "occlusion")],
+        extra_maps: &[Role::Occlusion],
         wrap: Wrap::Repeat,
         height_ratio: 0.05,
         tile_size: 0.8,
@@ -56,7 +56,7 @@ pub const RECIPES: [Recipe; 4] = [
         name: "panel",
         about: "A riveted steel panel, whose opposite edges do not match",
         paint: panel::paint,
-        extra_maps: &[(Role::Roughness, "roughness")],
+        extra_maps: &[Role::Roughness],
         wrap: Wrap::Clamp,
         height_ratio: 0.04,
         tile_size: 1.0,
@@ -65,7 +65,7 @@ pub const RECIPES: [Recipe; 4] = [
         name: "grate",
         about: "A cast-iron grate, open where its opacity map is black",
         paint: grate::paint,
-        extra_maps: &[(Role::Roughness, "roughness"), (Role::Opacity, "opacity")],
+        extra_maps: &[Role::Roughness, Role::Opacity],
         wrap: Wrap::Repeat,
         height_ratio: 0.04,
         tile_size: 0.5,
@@ -92,10 +92,10 @@ impl Recipe {
     /// The material's images and its settings file, each with its name in the assets folder.
     pub fn files(&self) -> Vec<(String, Vec<u8>)> {
         let maps = Maps::paint(self);
-        [(Role::Height, "height"), (Role::Normal, "normal"), (Role::Albedo, "albedo")]
+        [Role::Height, Role::Normal, Role::Albedo]
             .iter()
             .chain(self.extra_maps)
-            .map(|&(role, suffix)| (format!("{}_{suffix}.png", self.name), maps.png(role)))
+            .map(|&role| (format!("{}_{}.png", self.name, role.key()), maps.png(role)))
             .chain([(format!("{}.material.toml", self.name), self.settings().into_bytes())])
             .collect()
     }

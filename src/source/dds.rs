@@ -23,14 +23,7 @@ pub fn open(reader: Reader, _: Request) -> Opened {
     };
     let size = [decoder.main_size().width as usize, decoder.main_size().height as usize];
     let channels = native.channels.count().into();
-    let header = Header {
-        size,
-        bits,
-        unsigned: precision != Precision::F32,
-        channels,
-        least_rows: size[1],
-        no_data: None,
-    };
+    let header = Header::whole(size, bits, precision != Precision::F32, channels);
     let decode = move || {
         Ok(match precision {
             Precision::U8 => Samples::U8(read(decoder, native.channels, precision)?),

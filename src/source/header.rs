@@ -19,6 +19,11 @@ pub struct Header {
 }
 
 impl Header {
+    /// For a decoder that can only do the whole image.
+    pub fn whole(size: [usize; 2], bits: u8, unsigned: bool, channels: usize) -> Self {
+        Self { size, bits, unsigned, channels, least_rows: size[1], no_data: None }
+    }
+
     pub fn texels(&self) -> usize {
         self.size[0] * self.size[1]
     }

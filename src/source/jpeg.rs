@@ -26,13 +26,6 @@ pub fn open(reader: Reader, _: Request) -> Opened {
     let turn =
         decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif)).map_or(1, Orientation::to_exif);
 
-    let header = Header {
-        size: [width, height],
-        bits: 8,
-        unsigned: true,
-        channels: colours.num_components(),
-        least_rows: height,
-        no_data: None,
-    };
+    let header = Header::whole([width, height], 8, true, colours.num_components());
     Ok(orientation::upright(header, turn, at_once(move || Ok(Samples::U8(decoder.decode()?)))))
 }

@@ -97,7 +97,7 @@ impl Image {
         request: Request,
         open: impl FnOnce(Reader, Request) -> Opened,
     ) -> Result<Self> {
-        let context = Context { path: path.into(), format, ended: reader.end_flag() };
+        let context = Context { path: path.into(), format, ended: reader.ended.clone() };
         let (mut header, decode) = context.run(|| {
             if request.layer.is_some() && format != EXR {
                 let error = format!("`layer` is set, but only EXR layers can be read, and this is {format}");
@@ -159,7 +159,7 @@ impl Context {
             let format = self.format;
             let diagnostic = match fault.downcast::<Diagnostic>() {
                 Ok(diagnostic) => *diagnostic,
-                Err(_) if self.ended.is_set() => {
+                Err(_) if self.ended.get().is_some() => {
                     Diagnostic::new(format!("this {format} file is cut off (truncated)"))
                         .with_help("if it is not still being written, save or download it again")
                 }

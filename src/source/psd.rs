@@ -41,14 +41,7 @@ pub fn open(mut reader: Reader, _: Request) -> Opened {
         }
     };
     let channels = if mode == INDEXED { 3 } else { read_channels };
-    let header = Header {
-        size: document.size,
-        bits: bits as u8,
-        unsigned: bits < 32,
-        channels,
-        least_rows: height,
-        no_data: None,
-    };
+    let header = Header::whole(document.size, bits as u8, bits < 32, channels);
 
     let decode = move || {
         let palette = section(&mut reader)?;

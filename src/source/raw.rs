@@ -52,14 +52,7 @@ impl SampleSizes {
 pub fn open(mut reader: Reader, sizes: SampleSizes, layout: RawLayout) -> Opened {
     layout.size.map(check_size).transpose()?;
     let (size, bytes) = sizes.resolve(reader.length, layout.size)?;
-    let header = Header {
-        size,
-        bits: 8 * bytes as u8,
-        unsigned: bytes < 4,
-        channels: 1,
-        least_rows: 1,
-        no_data: None,
-    };
+    let header = Header { least_rows: 1, ..Header::whole(size, 8 * bytes as u8, bytes < 4, 1) };
     let decode = move |rows: usize| {
         let band = reader.bytes(rows * size[0] * bytes as usize)?;
         Ok(match (bytes, layout.byte_order) {

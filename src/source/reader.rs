@@ -3,29 +3,15 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 /// Set once a decoder has asked for bytes past the end. Each words that fault in its own way.
-#[derive(Clone, Default)]
-pub struct EndFlag(Arc<AtomicBool>);
-
-impl EndFlag {
-    pub fn is_set(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-
-    fn set_if(&self, ended: bool) {
-        if ended {
-            self.0.store(true, Ordering::Relaxed);
-        }
-    }
-}
+pub type EndFlag = Arc<OnceLock<()>>;
 
 pub struct Reader {
     file: BufReader<File>,
     pub length: u64,
-    ended: EndFlag,
+    pub ended: EndFlag,
 }
 
 impl Reader {
@@ -36,10 +22,6 @@ impl Reader {
         Ok(Self { file, length, ended: EndFlag::default() })
     }
 
-    pub fn end_flag(&self) -> EndFlag {
-        self.ended.clone()
-    }
-
     pub fn array<const N: usize>(&mut self) -> io::Result<[u8; N]> {
         let mut bytes = [0; N];
         self.read_exact(&mut bytes).map(|()| bytes)
@@ -48,7 +30,7 @@ impl Reader {
     /// The next `count` bytes. A count that the file cannot hold allocates nothing.
     pub fn bytes(&mut self, count: usize) -> io::Result<Vec<u8>> {
         if count as u64 > self.length {
-            self.ended.set_if(true);
+            mark_if(&self.ended, true);
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
         let mut bytes = vec![0; count];
@@ -56,15 +38,19 @@ impl Reader {
     }
 }
 
+fn mark_if(flag: &EndFlag, has_ended: bool) {
+    has_ended.then(|| flag.set(()));
+}
+
 impl Read for Reader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file.read(buffer).inspect(|&count| self.ended.set_if(count == 0 && !buffer.is_empty()))
+        self.file.read(buffer).inspect(|&count| mark_if(&self.ended, count == 0 && !buffer.is_empty()))
     }
 }
 
 impl BufRead for Reader {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        self.file.fill_buf().inspect(|bytes| self.ended.set_if(bytes.is_empty()))
+        self.file.fill_buf().inspect(|bytes| mark_if(&self.ended, bytes.is_empty()))
     }
 
     fn consume(&mut self, count: usize) {

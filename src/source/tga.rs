@@ -15,14 +15,7 @@ pub fn open(reader: Reader, _: Request) -> Opened {
     let decoder = TgaDecoder::new(reader)?;
     let (width, height) = decoder.dimensions();
     let channels = decoder.color_type().channel_count().into();
-    let header = Header {
-        size: [width as usize, height as usize],
-        bits: 8,
-        unsigned: true,
-        channels,
-        least_rows: height as usize,
-        no_data: None,
-    };
+    let header = Header::whole([width as usize, height as usize], 8, true, channels);
     let decode = move || {
         let mut bytes = vec![0; decoder.total_bytes() as usize];
         decoder.read_image(&mut bytes)?;

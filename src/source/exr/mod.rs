@@ -23,7 +23,7 @@ pub fn open(reader: Reader, request: Request) -> Opened {
     let bits = 8 * sample_types.take(1).map(|kind| kind.bytes_per_sample()).sum::<usize>() as u8;
     let (display, channels) = (part.shared_attributes.display_window, layer.channels.len());
     let size @ [width, height] = [display.size.width(), display.size.height()];
-    let header = Header { size, bits, unsigned: false, channels, least_rows: height, no_data: None };
+    let header = Header::whole(size, bits, false, channels);
 
     // The data window may overscan the display window, or cover only some of it.
     check_size([part.layer_size.width(), part.layer_size.height()])?;
