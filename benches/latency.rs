@@ -13,6 +13,7 @@ use image::imageops::FilterType;
 use image::{DynamicImage, ImageFormat};
 use portable_pty::{CommandBuilder, PtySize, native_pty_system};
 
+const TARGET_MS: f64 = 60.0;
 const TIMED_SAVES: usize = 21;
 const MEMORY_SAVES: usize = 1000;
 const HEIGHT: &str = "assets/brick_height.png";
@@ -97,7 +98,13 @@ fn save_to_verdict(binary: &Path, label: &str, large_maps: &[&str]) {
     for (what, mut times) in ["baked", "first verdict", "all done"].into_iter().zip(times) {
         times.sort_by(f64::total_cmp);
         let [least, median, most] = [0, TIMED_SAVES / 2, TIMED_SAVES - 1].map(|rank| times[rank]);
-        println!("  save to {what:<13}  median {median:6.0} ms  ({least:.0} to {most:.0})");
+        let verdict = if median <= TARGET_MS { "met" } else { "MISSED" };
+        let target = if what == "first verdict" {
+            format!("   at most {TARGET_MS} on a GPU: {verdict}")
+        } else {
+            String::new()
+        };
+        println!("  save to {what:<13}  median {median:6.0} ms  ({least:.0} to {most:.0}){target}");
     }
 }
 

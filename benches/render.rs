@@ -62,6 +62,6 @@ fn main() {
     show(
         &format!("{} cases at 512², with snapshots", angles.len() * azimuths.len()),
         median(project, runs),
-        5.0,
+        1.0,
     );
 }

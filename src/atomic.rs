@@ -3,6 +3,8 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::LazyLock;
+use std::sync::mpsc::{SyncSender, sync_channel};
 
 use tempfile::NamedTempFile;
 
@@ -21,10 +23,22 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -
     let attempt = || -> io::Result<()> {
         let mut file = temporary_in(folder_of(path))?;
         fill(file.as_file_mut())?;
-        file.persist(path)?;
-        Ok(())
+        replacing(path, || Ok(file.persist(path).map(drop)?))
     };
     attempt().map_err(|error| Diagnostic::io("write", path, error))
+}
+
+/// Runs `rename`, which replaces `path`, without waiting for the old file's blocks to be freed. That happens when
+/// it is last closed, and on ext4 was seen to take 15 ms even for a small file, while a large one was being written.
+pub fn replacing(path: &Path, rename: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    static CLOSER: LazyLock<SyncSender<File>> = LazyLock::new(|| {
+        let (sender, files) = sync_channel(32);
+        // If there is no such thread, sending fails and closes the file.
+        _ = std::thread::Builder::new().spawn(|| files.into_iter().for_each(drop));
+        sender
+    });
+    let old = (cfg!(unix) && path.is_file()).then(|| File::open(path).ok()).flatten();
+    rename().inspect(|()| _ = old.map(|old| CLOSER.send(old)))
 }
 
 /// As `write`, for a file that cannot be made again, such as a user's TOML or an accepted snapshot. The bytes

@@ -1,6 +1,5 @@
 //! Work on plain threads, for what waits on the GPU or on other threads and so must stay off rayon's.
 
-use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
@@ -10,7 +9,7 @@ pub fn for_each(count: usize, work: impl Fn(usize) + Sync) {
     let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < count);
     let drain = || std::iter::from_fn(take).for_each(&work);
     thread::scope(|scope| {
-        for _ in 1..thread::available_parallelism().map_or(1, NonZero::get).min(count) {
+        for _ in 1..rayon::current_num_threads().min(count) {
             scope.spawn(drain);
         }
         drain();

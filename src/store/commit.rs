@@ -164,10 +164,7 @@ impl BakedFolder {
             let path = self.path(&output)?;
             let install = || {
                 fs::create_dir_all(path.parent().unwrap_or(self.root()))?;
-                // The system frees a replaced file's blocks on its last closing, which for a 2K map takes 20 ms.
-                let old = (cfg!(unix) && record.bytes > 1 << 20).then(|| fs::File::open(&path));
-                fs::rename(&file, &path)?;
-                old.into_iter().flatten().for_each(|old| _ = std::thread::Builder::new().spawn(|| drop(old)));
+                crate::atomic::replacing(&path, || fs::rename(&file, &path))?;
                 Stamp::of(&path)
             };
             let stamp = install().map_err(|error| self.unwritable(&output, error))?;

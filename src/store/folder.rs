@@ -132,10 +132,12 @@ impl BakedFolder {
     /// run leaves none outside the state folder.
     pub(super) fn replace(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         let next = self.state().join("next");
-        fs::write(&next, bytes).and_then(|()| fs::rename(&next, path)).map_err(|error| {
-            let _ = fs::remove_file(&next);
-            cannot_write(path, error)
-        })
+        fs::write(&next, bytes)
+            .and_then(|()| crate::atomic::replacing(path, || fs::rename(&next, path)))
+            .map_err(|error| {
+                let _ = fs::remove_file(&next);
+                cannot_write(path, error)
+            })
     }
 
     pub(super) fn unwritable(&self, output: &str, error: io::Error) -> Diagnostic {
