@@ -1,4 +1,4 @@
-# `make run` and `make test` need only Rust. The other targets install the Debian packages that they need.
+# `make run` and `make test` need only Rust and a C++ compiler. The other targets install the Debian packages that they need.
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 RELEASE := $(TARGET)/release/relievo
@@ -66,6 +66,7 @@ release:
 	cargo build --locked --release
 	@sh .ci/install-driver $(RELEASE)
 
+# With a test, so that the dependencies are built once, with the features that the tests need.
 debug:
-	cargo build --locked
+	cargo build --locked --bins --test cli
 	@sh .ci/install-driver $(DEBUG)
