@@ -27,6 +27,8 @@ mod render;
 mod report;
 mod sample;
 mod scenario;
+mod shader;
+mod shader_check;
 mod shard;
 mod simd;
 mod snapshot;

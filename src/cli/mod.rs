@@ -3,6 +3,7 @@
 mod accept;
 mod bake;
 mod cache;
+mod check_shader;
 mod completions;
 mod doctor;
 mod export;
@@ -19,6 +20,7 @@ mod render;
 mod review;
 mod sample;
 mod schema;
+mod shader_args;
 mod streams;
 mod test;
 mod tune;
@@ -70,6 +72,7 @@ enum Command {
     Prune(prune::Args),
     Render(render::Args),
     Tune(tune::Args),
+    CheckShader(check_shader::Args),
     Probe(probe::Args),
     Export(export::Args),
     Nightly(nightly::Args),
@@ -130,6 +133,7 @@ fn dispatch(global: &Global, command: Command) -> Result<Verdict> {
         Command::Prune(args) => prune::run(global, args),
         Command::Render(args) => render::run(global, args),
         Command::Tune(args) => tune::run(global, args),
+        Command::CheckShader(args) => check_shader::run(global, args),
         Command::Probe(args) => probe::run(global, args),
         Command::Export(args) => export::run(global, args),
         Command::Nightly(args) => nightly::run(global, args),

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
+use super::shader_args::ShaderArgs;
 use super::{Global, Shows, Verdict};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engines::{ENGINES, EngineShader};
+use crate::engines::{ENGINES, EngineShader, user_shader};
 use crate::report::figure;
 use crate::text::printable;
 use crate::tune::{Goal, Parameter, TuneResult, tune};
@@ -17,13 +18,17 @@ use crate::tune::{Goal, Parameter, TuneResult, tune};
 #[command(after_help = "\
 Examples:
   relievo tune brick --engine unreal --max-angle 70 --max-miss 0.02
-  relievo tune cobbles --engine bevy --save scenarios/cobbles-in-bevy.toml")]
+  relievo tune cobbles --engine bevy --save scenarios/cobbles-in-bevy.toml
+  relievo tune brick --shader pom.frag --call 'pom(height_map, uv, view, height_ratio, max_steps)'")]
 pub struct Args {
     /// The material
     name: String,
     /// An engine, to try all its techniques; or one of them
-    #[arg(long, ignore_case = true, value_parser = shaders())]
-    engine: &'static [EngineShader],
+    #[arg(long, ignore_case = true, value_parser = shaders(), required_unless_present = "shader")]
+    engine: Option<&'static [EngineShader]>,
+    /// Your own shader, in place of an engine's. Pass it min_steps and max_steps in --call or --set
+    #[arg(long, value_name = "FILE", conflicts_with = "engine")]
+    shader: Option<PathBuf>,
     /// The lowest view that must hold, in degrees from the normal
     #[arg(long, value_name = "DEGREES", default_value_t = 60.0, value_parser = within(0.0, 89.0))]
     max_angle: f64,
@@ -39,6 +44,8 @@ pub struct Args {
     /// Write the answer as a scenario that checks it against the budget; never overwrites
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    #[command(flatten)]
+    calling: ShaderArgs,
 }
 
 fn shaders() -> impl TypedValueParser<Value = &'static [EngineShader]> {
@@ -51,7 +58,7 @@ fn shaders() -> impl TypedValueParser<Value = &'static [EngineShader]> {
     })
 }
 
-fn within(least: f64, most: f64) -> impl Clone + Fn(&str) -> Result<f64, String> {
+pub fn within(least: f64, most: f64) -> impl Clone + Fn(&str) -> Result<f64, String> {
     move |text| {
         let number = text.parse().ok().filter(|number| (least..=most).contains(number));
         number.ok_or_else(|| format!("expected a number from {least} to {most}"))
@@ -82,7 +89,10 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
         return Ok(failed(global, error.unwrap_or(&Diagnostic::new("the material is not baked"))));
     };
 
+    let shader = args.shader.map(|file| args.calling.keys(&file, &session.project.root)).transpose()?;
+    let candidates = shader.as_ref().map(user_shader).or(args.engine).unwrap_or_default();
     let goal = Goal {
+        shader,
         material: material.name.clone(),
         max_angle: args.max_angle,
         max_miss: args.max_miss,
@@ -95,7 +105,7 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     };
     let mut renderer = session.renderer()?;
     let inputs = session.inputs(&baked.manifest);
-    let tuning = tune(&mut renderer, &inputs, &goal, args.engine)?;
+    let tuning = tune(&mut renderer, &inputs, &goal, candidates)?;
     describe(global, &goal, &tuning);
     if let Some((file, answer)) = args.save.as_ref().zip(tuning.answer.as_ref()) {
         crate::atomic::write(file, answer.scenario.as_bytes())?;
@@ -133,7 +143,9 @@ fn describe(global: &Global, goal: &Goal, tuning: &TuneResult) {
         global.say(format!("{mark} {setting:<34}{:>10.4}{:>9.1}{verdict}", trial.miss_rate, trial.fetches));
     }
 
-    global.say("\nDepth lost by design, which no step count cures:");
+    if !tuning.depth_lost.is_empty() {
+        global.say("\nDepth lost by design, which no step count cures:");
+    }
     for lost in &tuning.depth_lost {
         let [u, v] = [lost.share, lost.share_along_v].map(|share| (100.0 * share).round() as i64);
         let along_v = match v {

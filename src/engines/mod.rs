@@ -7,6 +7,7 @@ mod playcanvas;
 mod shader;
 mod unity;
 mod unreal;
+mod user;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -14,6 +15,7 @@ use std::fmt;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub use shader::{EngineShader, Setting};
+pub use user::user_shader;
 
 use crate::export::Bundle;
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::render::Profile;
+use crate::render::{HitSource, Profile};
 use crate::scenario::scene::Technique;
 
 /// What most engines do: a default depth of their own, and the same shift along both UV axes.
@@ -96,7 +96,11 @@ impl EngineShader {
 
 impl Setting {
     pub fn technique(self) -> Technique {
-        Technique::Engine(self.shader)
+        if self.shader.profile.hit_source == HitSource::SHADER {
+            Technique::Shader
+        } else {
+            Technique::Engine(self.shader)
+        }
     }
 
     /// `tune` and `export` both say this, so that they cannot differ.

@@ -29,7 +29,7 @@ pub const PIXEL_STAGE: &[File] = wgsl!(
 /// The records of so many pixels fill the 128 MiB that every adapter can bind. A larger picture is cut into bands.
 const BAND_PIXELS: u32 = (128 << 20) / size_of::<PixelRecord>() as u32;
 /// Of `HitRecord` and `Depth`, which never leave the GPU.
-pub const HIT_BYTES: usize = 56;
+pub const HIT_BYTES: usize = 64;
 pub const DEPTH_BYTES: usize = 8;
 /// More than the longest ray within `FARTHEST_TEXEL` can need.
 const MOST_DISPATCHES: u32 = 4096;
@@ -40,9 +40,12 @@ pub struct Stages {
     pub raster: Shader,
     pub trace: Shader,
     pub shade: Shader,
+    /// The height of `trace`'s workgroups.
+    pub trace_rows: u32,
     /// Any of a pixel's triangles may show, not only the nearest. They are drawn in turn, in the mesh's order.
     pub peels: bool,
-    pub can_pause: bool,
+    /// Its hit source may pause a ray, or give one up.
+    pub has_status: bool,
     pub is_translucent: bool,
 }
 
@@ -185,9 +188,10 @@ impl Pass {
                     let uniforms = if round == 0 { first_uniforms.clone() } else { uniforms(rows, round) };
                     let own = [("draw", uniforms.as_entire_binding()), layer.binding()];
                     let bindings = [&shared[..], &own, &outputs(band)].concat();
-                    let groups = [self.size[0], rows.len() as u32].map(|side| side.div_ceil(TILE));
-                    commands.dispatch(&stages.trace, &bindings, groups)?;
-                    commands.dispatch(&stages.shade, &bindings, groups)?;
+                    let groups =
+                        |height: u32| [self.size[0].div_ceil(TILE), (rows.len() as u32).div_ceil(height)];
+                    commands.dispatch(&stages.trace, &bindings, groups(stages.trace_rows))?;
+                    commands.dispatch(&stages.shade, &bindings, groups(TILE))?;
                     let status = self.take_status(commands, stages)?;
                     is_covered |= status.covered != 0;
                     if status.unresolved != 0 || round == MOST_DISPATCHES {
@@ -207,7 +211,7 @@ impl Pass {
     /// Waits for the GPU, but only after stages that can have something to tell.
     fn take_status(&self, commands: &mut Commands<'_>, stages: &Stages) -> Result<DrawStatus> {
         let mut status = DrawStatus::zeroed();
-        if stages.peels || stages.can_pause {
+        if stages.peels || stages.has_status {
             status = commands.read(&self.status)?[0];
         }
         if status.covered | status.paused != 0 {
@@ -218,6 +222,9 @@ impl Pass {
 }
 
 fn unresolved(draw: &Draw) -> Diagnostic {
+    if let Some(shader) = &draw.user_shader {
+        return shader.endless_loop();
+    }
     Diagnostic::new(format!(
         "the exact trace cannot resolve a ray that runs more than {FARTHEST_TEXEL} texels through `{}`",
         draw.name

@@ -161,9 +161,15 @@ impl Renderer {
         if !metrics.contains_key(&Metric::UvError) {
             notes.push("no pixel shows the surface in both the case and its reference, so its hits cannot be measured".into());
         }
+        if metrics.get(&Metric::NanRate).is_some_and(|&rate| rate > 0.0) {
+            notes.push("the shader gives NaN for some pixels, which are magenta and count as misses".into());
+        }
         let hits = wants.hits.then(|| seen.read(commands)).transpose()?.map(|records| {
             records.map(|record| match record.object {
                 0 => [f32::NAN; 4],
+                _ if record.flags & uniforms::GAVE_NAN != 0 => {
+                    bytemuck::cast([record.mesh_uv, [f32::NAN; 2]])
+                }
                 _ => bytemuck::cast([record.mesh_uv, record.hit_uv]),
             })
         });

@@ -63,6 +63,7 @@ impl Profile {
             Technique::Exact => {
                 Self { hit_source: HitSource::EXACT, pdo: 1.0, caster: Caster::Offset, ..Self::TEXTBOOK }
             }
+            Technique::Shader => Self { hit_source: HitSource::SHADER, ..Self::TEXTBOOK },
             Technique::Capture => Self { hit_source: HitSource::CAPTURE, ..Self::TEXTBOOK },
             Technique::Engine(shader) => shader.profile,
         }

@@ -31,7 +31,8 @@ struct SurfacePoint {
 struct Ray {
     shift: vec2f,
     steps: f32,
-    // The share of the relief's depth that fade and intensity leave.
+    // The share of the relief's depth that fade leaves, and that fade and intensity leave.
+    fade: f32,
     scale: f32,
     // Tangent space.
     to_eye: vec3f,
@@ -60,6 +61,8 @@ struct HitRecord {
     // One of the four below, and how far along its segment a paused ray is.
     state: u32,
     progress: f32,
+    // The hit source gave no number, and the hit stands in on the mesh.
+    is_nan: u32,
 }
 
 const FINDING_HIT: u32 = 0u;

@@ -16,6 +16,11 @@ pub const GUARD_ABSOLUTE: u32 = 100;
 pub const LEAST_OPACITY: f32 = 1.0 / 512.0;
 /// So far from the origin, single precision no longer places a ray within half a texel.
 pub const FARTHEST_TEXEL: f32 = (1 << 22) as f32;
+/// Rounds of loops and fetches, for a pixel of a user's shader. Well under the 65,535 rounds after which
+/// lavapipe ends loops in silence, though a fetch has a loop of its own.
+pub const MOST_SHADER_WORK: u32 = 16384;
+/// Among a `PixelRecord`'s flags.
+pub const GAVE_NAN: u32 = 2;
 /// The side of a workgroup that has an invocation for each pixel.
 pub const TILE: u32 = 8;
 /// The pixels that one workgroup of the measuring pass sums.
@@ -185,7 +190,7 @@ shared_structs! {
         map_offset: f32,
         unit: f32,
         fetches: u32,
-        shadowed: u32,
+        flags: u32,
     }
 
     struct MeasureUniforms {
@@ -244,9 +249,12 @@ pub fn constants() -> String {
         ("VIEW_DEPTH", View::Depth as u32),
         ("VIEW_ERROR", View::Error as u32),
         ("MAX_OBJECTS", MAX_OBJECTS as u32),
+        ("MOST_SHADER_WORK", MOST_SHADER_WORK),
         ("TILE", TILE),
         ("BLOCK_WIDTH", BLOCK_WIDTH),
         ("BLOCK_HEIGHT", BLOCK_HEIGHT),
+        ("SHADOWED", 1),
+        ("GAVE_NAN", GAVE_NAN),
         ("SUMS", Sum::COUNT as u32),
     ];
     let codes = codes.into_iter().chain(Sum::iter().map(|sum| (sum.into(), sum as u32)));

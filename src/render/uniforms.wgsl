@@ -166,7 +166,8 @@ struct PixelRecord {
     // The unit of hit distance here, in level-0 texels; 0 on an object with no height.
     unit: f32,
     fetches: u32,
-    shadowed: u32,
+    // SHADOWED and GAVE_NAN.
+    flags: u32,
 }
 
 struct MeasureUniforms {

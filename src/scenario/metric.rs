@@ -52,6 +52,8 @@ pub enum Metric {
     SeamStep,
     /// The widest crack that displacement opens in a mesh, in world units.
     Gap,
+    /// Share of pixels for which a user's shader gives NaN or infinity. They count as misses too.
+    NanRate,
     /// The relief's depth that a capture shows, in tile widths. Negative where the engine reads white as deep.
     FittedHeightRatio,
     /// The height that a capture shows on the mesh.

@@ -93,6 +93,10 @@ impl Board {
                 self.verdicts_seen += 1;
                 self.verdicts.insert(result.id.clone(), (*result, self.verdicts_seen));
             }
+            // A shader is broken for as long as it takes to edit, and its last picture is still worth seeing.
+            Event::Preview(scene, Err(_))
+                if scene.shaders().next().is_some() && self.preview_of(&scene).is_some_and(Result::is_ok) => {
+            }
             Event::Preview(scene, preview) => self.preview = Some((*scene, preview)),
             Event::Adapter(name) => self.adapter = Some(name),
             Event::Problems(topic, problems) => {

@@ -85,6 +85,10 @@ pub fn tune(
     let (mut trials, mut depth_lost) = (Vec::new(), Vec::new());
     for shader in shaders {
         trials.extend(search::climb(&shader.ladder(), |steps| runner.trial(goal, shader.setting(steps)))?);
+        // That is known only of an engine's shader. `check-shader` measures it of the user's.
+        if goal.shader.is_some() {
+            continue;
+        }
         depth_lost.push(DepthLost {
             technique: Technique::Engine(shader),
             share: runner.depth_lost(goal, shader, 0.0)?,

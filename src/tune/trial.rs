@@ -1,10 +1,14 @@
 //! The views in which a setting is tried, and what is measured in them.
 
+use std::collections::BTreeMap;
+
 use super::{Parameter, Trial};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engines::{EngineShader, Setting};
 use crate::render::{Frame, Inputs, Renderer, Wants};
-use crate::scenario::scene::{Camera, Guard, HeightRatio, Reference, ReferenceRay, Surface, Technique};
+use crate::scenario::scene::{
+    Camera, Guard, HeightRatio, Reference, ReferenceRay, Surface, Technique, UserShader,
+};
 use crate::scenario::{Metric, Scene};
 
 /// Each view's share of the largest angle, and its azimuth. Along the axes and between them, since patterns
@@ -27,6 +31,8 @@ const MOST_SQUARES: f64 = 16.0;
 #[derive(Clone, Debug)]
 pub struct Goal {
     pub material: String,
+    /// The user's own, where that is what is tuned.
+    pub shader: Option<UserShader>,
     /// Degrees.
     pub max_angle: f64,
     pub max_miss: f64,
@@ -66,6 +72,7 @@ impl Goal {
                 camera: Camera { angle, azimuth, target, orthographic: Some(1.0), ..Camera::default() },
                 surface: Surface {
                     technique: setting.technique(),
+                    shader: self.shader.clone(),
                     height_ratio: Some(HeightRatio::Fixed(shown)),
                     min_steps: Some(setting.min_steps),
                     max_steps: Some(setting.max_steps),
@@ -101,6 +108,10 @@ impl Goal {
              [reference]\nheight_ratio = {wanted}\n\n\
              [[expect]]\nmetric = \"miss_rate\"\nmax = {max_miss:?}\n"
         );
+        if let Some(shader) = &self.shader {
+            let tables = BTreeMap::from([("surface", BTreeMap::from([("shader", shader)]))]);
+            text += &format!("\n{}", toml::to_string(&tables).expect("a shader's keys are all TOML"));
+        }
         let scenes = self.scenes(setting);
         for (index, Scene { size, camera: Camera { angle, azimuth, target, .. }, .. }) in
             scenes.iter().enumerate()

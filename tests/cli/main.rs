@@ -9,6 +9,7 @@ mod ownership;
 mod pitfalls;
 mod project;
 mod sandbox;
+mod shaders;
 mod snapshots;
 mod streams;
 mod tune;

@@ -96,8 +96,8 @@ impl ProjectState {
         entries.extend(
             named.into_iter().flat_map(|asset| self.loose_files(asset)).filter(|file| is_outside(file)),
         );
-        let from_root = self.scenarios.cases().flat_map(|case| case.scene.project_files());
-        entries.extend(from_root.map(|file| self.project.root.join(file)).filter(|file| is_outside(file)));
+        let from_root = self.scenarios.cases().flat_map(|case| case.scene.project_files(&self.project.root));
+        entries.extend(from_root.filter(|file| is_outside(file)));
         entries.extend([self.project_file(), baked.clone(), baked.join(Manifest::FILE)]);
         let ignored = self.project.output_folders().map(Path::to_owned).collect();
         Targets { trees, entries: entries.into_iter().collect(), ignored }

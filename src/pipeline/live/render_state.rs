@@ -95,9 +95,9 @@ impl RenderState {
                 (&waiver.scenario, &waiver.metric, &waiver.reason).hash(&mut hasher);
             }
         }
-        scene
-            .project_files()
-            .for_each(|file| Stamp::of(&self.loaded.project.root.join(file)).ok().hash(&mut hasher));
+        for file in scene.project_files(&self.loaded.project.root) {
+            Stamp::of(&file).ok().hash(&mut hasher);
+        }
         for name in scene.atlases() {
             let (record, unpacked) = (self.manifest.atlases.get(name), self.unpacked.as_ref()?);
             let is_member =

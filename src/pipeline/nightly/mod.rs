@@ -64,8 +64,11 @@ fn file_hashes(Session { project, catalog, .. }: &Session, plan: &Plan) -> BTree
     for name in plan.cases().flat_map(|case| case.scene.assets()).filter(|name| catalog.get(name).is_none()) {
         files.insert(format!("`{name}`"), with_sidecar(&project.asset(name)).collect());
     }
-    for name in plan.cases().flat_map(|case| case.scene.project_files()) {
-        files.insert(format!("the file {name}"), vec![project.root.join(name)]);
+    for path in plan.cases().flat_map(|case| case.scene.project_files(&project.root)) {
+        files.insert(
+            format!("the file {}", path.strip_prefix(&project.root).unwrap_or(&path).display()),
+            vec![path],
+        );
     }
     let hash = |paths: Vec<PathBuf>| {
         // A file that is missing has a hash too, so that its arrival shows.

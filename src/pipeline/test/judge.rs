@@ -145,11 +145,9 @@ impl<'a> Judge<'a> {
             }
             sources.extend(self.file_hashes.get(name).map(String::as_str));
         }
-        for file in case.scene.project_files() {
+        for file in case.scene.project_files(&self.inputs.project.root) {
             // The renderer reports a file that cannot be read.
-            sources += &crate::hash::hash_bytes(
-                &std::fs::read(self.inputs.project.root.join(file)).unwrap_or_default(),
-            );
+            sources += &crate::hash::hash_bytes(&std::fs::read(file).unwrap_or_default());
         }
         for atlas in case.scene.atlases().filter_map(|name| manifest.atlases.get(name)) {
             let places = case.scene.assets().filter_map(|name| atlas.entries.get(name));

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
@@ -52,6 +53,8 @@ impl fmt::Debug for File {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Shader {
     pub files: Vec<&'static [File]>,
+    /// A user's shader, translated.
+    pub appendix: Option<Arc<File>>,
     /// Constants for what costs fetches: lavapipe runs both sides of every branch that is left.
     pub switches: Vec<(&'static str, bool)>,
     /// `None` for a compute shader.
@@ -60,12 +63,12 @@ pub struct Shader {
 
 impl Shader {
     pub fn compute(files: &[&'static [File]], switches: &[(&'static str, bool)]) -> Self {
-        Self { files: files.into(), switches: switches.into(), cull: None }
+        Self { files: files.into(), appendix: None, switches: switches.into(), cull: None }
     }
 
     /// With `avoids_uniforms`, its parameters are in storage buffers.
     pub fn parse(&self, avoids_uniforms: bool) -> Result<(naga::Module, ModuleInfo)> {
-        let files = || self.files.iter().copied().flatten();
+        let files = || self.files.iter().copied().flatten().chain(self.appendix.as_deref());
         let switches = self.switches.iter().map(|(name, is_on)| format!("const {name} = {is_on};\n"));
         let mut source: String = files().map(|file| &*file.text).collect();
         source.extend(switches.chain([uniforms::constants()]));

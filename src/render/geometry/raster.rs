@@ -14,7 +14,7 @@ use crate::scenario::scene::Cull;
 pub fn raster_shader(cull: Cull, peels: bool) -> Shader {
     let vertex = wgsl!("uniforms", "types", "draw", "geometry/projection", "geometry/raster");
     let fragment: &[File] = if peels { wgsl!("geometry/peel") } else { wgsl!("geometry/nearest") };
-    Shader { files: vec![vertex, fragment], switches: Vec::new(), cull: Some(cull) }
+    Shader { files: vec![vertex, fragment], appendix: None, switches: Vec::new(), cull: Some(cull) }
 }
 
 /// One layer of a mesh: a triangle for each pixel.

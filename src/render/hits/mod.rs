@@ -2,6 +2,10 @@
 //!
 //! A hit source is WGSL with `fn trace(point: SurfacePoint, ray: Ray) -> Hit`, and a line below.
 
+mod user_shader;
+
+pub use user_shader::CompiledShader;
+
 use super::device::{File, Shader, wgsl};
 use super::draw::PIXEL_STAGE;
 
@@ -28,6 +32,8 @@ pub struct TraceOptions {
     pub uv_displacement: bool,
     pub shifted_mips: bool,
     pub self_shadow: bool,
+    /// Of a user's shader, whose workgroups are then one row high.
+    pub uses_derivatives: bool,
 }
 
 impl HitSource {
@@ -41,6 +47,7 @@ impl HitSource {
         Self::new(wgsl!("hits/anisotropic", "hits/babylon_offset"), Cost::Fixed(1));
     pub const BABYLON_POM: Self = Self::new(wgsl!("hits/anisotropic", "hits/babylon_pom"), Cost::Layers);
     pub const PLAYCANVAS: Self = Self::new(wgsl!("hits/playcanvas"), Cost::RefinedLayers);
+    pub const SHADER: Self = Self::new(wgsl!("hits/shader"), Cost::Unbounded);
     pub const CAPTURE: Self = Self::new(wgsl!("hits/capture"), Cost::Fixed(0));
     pub const EXACT: Self = Self::new(wgsl!("hits/exact"), Cost::Unbounded);
 
@@ -61,6 +68,7 @@ impl HitSource {
                 ("CAN_PAUSE", self.is_exact()),
                 ("UV_DISPLACEMENT", options.uv_displacement),
                 ("SHIFTED_MIPS", options.shifted_mips),
+                ("USES_DERIVATIVES", options.uses_derivatives),
                 ("SELF_SHADOW", options.self_shadow),
             ],
         )

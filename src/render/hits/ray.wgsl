@@ -49,7 +49,7 @@ fn make_ray(point: SurfacePoint) -> Ray {
     }
     let scale = fade * surface.intensity;
     let shift = uv_shift(point, guarded_slope(to_eye)) * scale;
-    return Ray(shift, step_count(to_eye, shift, fade), scale, to_eye);
+    return Ray(shift, step_count(to_eye, shift, fade), fade, scale, to_eye);
 }
 
 fn offset_at(ray: Ray, height: f32) -> vec2f {

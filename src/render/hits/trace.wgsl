@@ -4,6 +4,7 @@
 var<private> progress: f32;
 // A hit source sets this where the pixel shows nothing.
 var<private> is_discarded: bool;
+var<private> is_nan: bool;
 
 // The differences of the shifted UV within the pixel's 2×2 quad, which is what `dpdx` and `dpdy` would give.
 // The neighbours are marched here, because GPUs differ in what a quad's pixels off the triangle compute.
@@ -25,7 +26,7 @@ fn uv_displacement(point: SurfacePoint) -> vec2f {
     return surface.flow_magnitude * vec2f(u, v) + surface.flow_bias;
 }
 
-@compute @workgroup_size(TILE, TILE)
+@compute @workgroup_size(TILE, select(TILE, 1u, USES_DERIVATIVES))
 fn fill_hits(@builtin(global_invocation_id) invocation: vec3u) {
     let fragment = begin(invocation);
     if fragment.triangle == 0u { return; }
@@ -52,5 +53,5 @@ fn fill_hits(@builtin(global_invocation_id) invocation: vec3u) {
     }
     if record.state != TRACED { status.paused = 1u; }
     if is_discarded { record.state = SHADED; }
-    hits[fragment.index] = HitRecord(record.hit, point.uv, point.footprint, record.self_shadow, record.state, progress);
+    hits[fragment.index] = HitRecord(record.hit, point.uv, point.footprint, record.self_shadow, record.state, progress, u32(is_nan));
 }

@@ -48,13 +48,15 @@ fn measure(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_index)
             let angle = 2.0 * asin(saturate(0.5 * distance(seen.normal, truth.normal)));
             sums[SUM_SHARED] += 1.0;
             sums[SUM_UV_ERROR] += units;
-            sums[SUM_MISSES] += f32(units > 1.0);
+            let gave_nan = (seen.flags & GAVE_NAN) != 0u;
+            sums[SUM_MISSES] += f32(units > 1.0 || gave_nan);
+            sums[SUM_NANS] += f32(gave_nan);
             sums[SUM_FETCHES] += f32(seen.fetches);
             sums[SUM_MAP_OFFSET] += seen.map_offset;
             sums[SUM_NORMAL_ERROR] += degrees(angle);
             sums[SUM_DEPTH_ERROR] += abs(seen.distance - truth.distance);
-            sums[SUM_FALSE_SHADOW] += f32(seen.shadowed > truth.shadowed);
-            sums[SUM_MISSED_SHADOW] += f32(seen.shadowed < truth.shadowed);
+            sums[SUM_FALSE_SHADOW] += f32(seen.flags & ~truth.flags & SHADOWED);
+            sums[SUM_MISSED_SHADOW] += f32(truth.flags & ~seen.flags & SHADOWED);
             error_view = error_color(units);
         }
         let pixel = (first_row + y) * width + x;

@@ -28,6 +28,7 @@ pub enum Sum {
     Shared,
     UvError,
     Misses,
+    Nans,
     Fetches,
     MapOffset,
     NormalError,
@@ -37,9 +38,10 @@ pub enum Sum {
 }
 
 /// Each metric is one sum over another.
-const MEANS: [(Metric, Sum, Sum); 10] = [
+const MEANS: [(Metric, Sum, Sum); 11] = [
     (Metric::UvError, Sum::UvError, Sum::Shared),
     (Metric::MissRate, Sum::Misses, Sum::Shared),
+    (Metric::NanRate, Sum::Nans, Sum::Shared),
     (Metric::Samples, Sum::Fetches, Sum::Shared),
     (Metric::MapOffset, Sum::MapOffset, Sum::Shared),
     (Metric::NormalError, Sum::NormalError, Sum::Shared),

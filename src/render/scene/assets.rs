@@ -1,5 +1,6 @@
 //! The maps and meshes that are on the GPU.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::parameters::{LoadedMaps, floats};
@@ -8,22 +9,39 @@ use crate::diagnostic::Result;
 use crate::plane::Wrap;
 use crate::render::device::{Cache, Gpu};
 use crate::render::geometry::{Displacer, Field, Geometry, VertexFade, WorldShift};
+use crate::render::hits::{CompiledShader, HitSource};
 use crate::render::maps::{Maps, Recipe, Slot};
 use crate::scenario::scene::{DisplacedNormals, Filter};
+use crate::shader::Preprocessed;
 
 pub struct Assets {
     gpu: Arc<Gpu>,
     pub maps: Maps,
     geometries: Cache<String, Geometry>,
+    user_shaders: Cache<blake3::Hash, CompiledShader>,
 }
 
 impl Assets {
     pub fn new(gpu: Arc<Gpu>) -> Self {
-        Self { maps: Maps::new(&gpu), geometries: Cache::new(256 << 20, 128), gpu }
+        Self {
+            maps: Maps::new(&gpu),
+            geometries: Cache::new(256 << 20, 128),
+            user_shaders: Cache::new(16 << 20, 256),
+            gpu,
+        }
     }
 
     pub fn load_maps(&self, plan: &DrawPlan<'_>) -> Result<LoadedMaps> {
         plan.maps.iter().map(|(&slot, recipe)| Ok((slot, self.maps.get(&self.gpu, recipe)?))).collect()
+    }
+
+    /// `root` is the project's.
+    pub fn user_shader(&self, root: &Path, plan: &DrawPlan<'_>) -> Result<Option<Arc<CompiledShader>>> {
+        let keys = plan.part.surface.shader.as_ref().filter(|_| plan.profile.hit_source == HitSource::SHADER);
+        let Some(source) = keys.map(|keys| Preprocessed::read(root, keys)).transpose()? else {
+            return Ok(None);
+        };
+        self.user_shaders.get_or_make(&source.hash(), || CompiledShader::new(&source)).map(Some)
     }
 
     /// The mesh, and a key that changes whenever it does.

@@ -22,6 +22,7 @@ use super::Inputs;
 use super::device::Binding;
 use super::draw::Stages;
 use super::geometry::{Bounds, Geometry, VertexFade};
+use super::hits::CompiledShader;
 use super::maps::Slot;
 use super::uniforms::{Projection, SceneUniforms, SurfaceUniforms};
 use crate::diagnostic::Result;
@@ -37,6 +38,7 @@ pub struct Draw {
     pub geometry: Arc<Geometry>,
     pub picture: Stages,
     pub caster: Stages,
+    pub user_shader: Option<Arc<CompiledShader>>,
     /// For `HitSource::CAPTURE`.
     pub captured_shifts: Option<wgpu::Buffer>,
     order: i32,
@@ -81,7 +83,10 @@ impl LoadedScene {
 
 impl Assets {
     pub fn load(&self, inputs: &Inputs<'_>, scene: &Scene, side: Side) -> Result<LoadedScene> {
-        let plans = DrawPlan::all(inputs, scene, side)?;
+        let mut plans = DrawPlan::all(inputs, scene, side)?;
+        for plan in &mut plans {
+            plan.user_shader = self.user_shader(&inputs.project.root, plan)?;
+        }
         let has_shadow_map = needs_shadow_map(scene, &plans);
         let (mut draws, mut notes, mut identity) = (Vec::new(), Vec::new(), blake3::Hasher::new());
         let framed = scene.mesh.shape != Shape::Plane || scene.mesh.file.is_some();
@@ -101,6 +106,7 @@ impl Assets {
                 surface: plan.parameters(id, &maps, geometry.tile_width),
                 picture: plan.picture_stages(scene, has_shadow_map),
                 caster: plan.caster_stages(scene),
+                user_shader: plan.user_shader.clone(),
                 captured_shifts: None,
                 white: self.maps.white.clone(),
                 order: plan.part.surface.order,

@@ -8,7 +8,7 @@ use crate::plane::Wrap;
 use crate::project::{Channel, Material, Output, Role};
 use crate::render::Inputs;
 use crate::render::geometry::MeshSpec;
-use crate::render::hits::HitSource;
+use crate::render::hits::{CompiledShader, HitSource};
 use crate::render::maps::{Misreading, Recipe, Slot};
 use crate::render::profile::Profile;
 use crate::scenario::Scene;
@@ -31,6 +31,8 @@ pub struct DrawPlan<'a> {
     /// `None` for a plain prop.
     pub record: Option<&'a Arc<MaterialRecord>>,
     pub profile: Profile,
+    /// Once it is loaded.
+    pub user_shader: Option<Arc<CompiledShader>>,
     pub wrap: [Wrap; 2],
     pub maps: BTreeMap<Slot, Recipe>,
     /// The red and green that shift a displaced height by world position.
@@ -62,6 +64,7 @@ impl<'a> DrawPlan<'a> {
             part,
             record,
             profile: Profile::of(surface),
+            user_shader: None,
             wrap: surface.wrap.map_or(own_wrap, |wrap| [wrap; 2]),
             maps: BTreeMap::new(),
             world_offset: None,
@@ -96,6 +99,13 @@ impl<'a> DrawPlan<'a> {
     /// These are no errors, since a sweep over techniques shares its keys.
     fn note_idle_keys(&mut self) {
         let surface = self.part.surface;
+        let is_shader = self.profile.hit_source == HitSource::SHADER;
+        if is_shader
+            && (surface.guard.is_some() || surface.stretch_aware.is_some() || surface.refine_steps.is_some())
+        {
+            self.notes
+                .push("`guard`, `stretch_aware` and `refine_steps` do not reach your own shader".into());
+        }
         if !self.profile.mips && surface.mip_choice != MipChoice::Unshifted {
             self.notes
                 .push("the height is read at level 0, so `mip_choice` needs `mips = true` to move it".into());

@@ -1,11 +1,13 @@
 //! Which shaders draw a planned object.
 
 use super::plan::DrawPlan;
+use crate::render::device::Shader;
 use crate::render::draw::Stages;
 use crate::render::geometry::raster_shader;
-use crate::render::hits::{HitSource, TraceOptions};
+use crate::render::hits::{Cost, HitSource, TraceOptions};
 use crate::render::maps::Slot;
 use crate::render::shade::ShadeOptions;
+use crate::render::uniforms::TILE;
 use crate::scenario::Scene;
 use crate::scenario::scene::{Alpha, Caster, MipChoice, Normals, Projected, View};
 
@@ -16,6 +18,7 @@ impl DrawPlan<'_> {
             uv_displacement: self.maps.contains_key(&Slot::FlowU),
             shifted_mips: surface.mip_choice == MipChoice::Shifted && !self.is_exact(),
             self_shadow: if self.is_exact() { scene.has_shadows() } else { self.shadow_steps > 0 },
+            uses_derivatives: self.uses_derivatives(self.profile.hit_source),
         };
         let shade = ShadeOptions {
             shadow_map,
@@ -33,10 +36,11 @@ impl DrawPlan<'_> {
         let (source, peels) = (self.profile.hit_source, self.peels(self.profile.hit_source));
         Stages {
             raster: raster_shader(surface.cull, peels),
-            trace: source.shader(trace),
+            trace: self.trace_shader(source, trace),
             shade: shade.picture_shader(),
+            trace_rows: if trace.uses_derivatives { 1 } else { TILE },
             peels,
-            can_pause: source.is_exact(),
+            has_status: source.cost == Cost::Unbounded,
             is_translucent: self.alpha == Alpha::Translucent,
         }
     }
@@ -48,8 +52,11 @@ impl DrawPlan<'_> {
         } else {
             HitSource::FLAT
         };
-        let trace =
-            TraceOptions { uv_displacement: self.maps.contains_key(&Slot::FlowU), ..Default::default() };
+        let trace = TraceOptions {
+            uv_displacement: self.maps.contains_key(&Slot::FlowU),
+            uses_derivatives: self.uses_derivatives(source),
+            ..Default::default()
+        };
         let cuts_out = self.alpha != Alpha::Opaque;
         let shade = ShadeOptions {
             rare_maps: cuts_out,
@@ -59,12 +66,26 @@ impl DrawPlan<'_> {
         let peels = self.peels(source);
         Stages {
             raster: raster_shader(self.part.surface.cull, peels),
-            trace: source.shader(trace),
+            trace: self.trace_shader(source, trace),
             shade: shade.caster_shader(),
+            trace_rows: if trace.uses_derivatives { 1 } else { TILE },
             peels,
-            can_pause: source.is_exact(),
+            has_status: source.cost == Cost::Unbounded,
             is_translucent: false,
         }
+    }
+
+    fn trace_shader(&self, source: HitSource, options: TraceOptions) -> Shader {
+        match (&self.user_shader, &self.part.surface.shader) {
+            (Some(compiled), Some(keys)) if source == HitSource::SHADER => {
+                compiled.link(source.shader(options), keys.white)
+            }
+            _ => source.shader(options),
+        }
+    }
+
+    fn uses_derivatives(&self, source: HitSource) -> bool {
+        source == HitSource::SHADER && self.user_shader.as_ref().is_some_and(|shader| shader.uses_derivatives)
     }
 
     fn projects_maps(&self) -> bool {
@@ -76,7 +97,9 @@ impl DrawPlan<'_> {
         let surface = self.part.surface;
         let moves_depth =
             (self.profile.pdo != 0.0 && source != HitSource::FLAT) || surface.depth_bias.factor != 0.0;
-        (self.alpha != Alpha::Opaque || moves_depth) && !self.mesh_spec.has_one_layer(surface.cull)
+        let has_holes =
+            self.alpha != Alpha::Opaque || self.user_shader.as_ref().is_some_and(|shader| shader.discards);
+        (has_holes || moves_depth) && !self.mesh_spec.has_one_layer(surface.cull)
     }
 }
 

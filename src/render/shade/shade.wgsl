@@ -51,6 +51,7 @@ fn shade(@builtin(global_invocation_id) invocation: vec3u) {
     if scene.view != VIEW_SHADED && scene.view != VIEW_ERROR {
         color = from_srgb(debug_view(ray, traced, slope.height, material.normal, behind, visibility));
     }
+    color = select(color, vec3f(1.0, 0.0, 1.0), traced.is_nan != 0u);
     if draw.is_translucent != 0u {
         let under = select(records[fragment.index].color, scene.background.rgb, records[fragment.index].object == 0u);
         color = mix(to_half(under), color, material.opacity);
@@ -65,6 +66,6 @@ fn shade(@builtin(global_invocation_id) invocation: vec3u) {
         map_offset(point, offset),
         max(min(sides.x, sides.y), 1.0) * f32(surface.height.present),
         traced.hit.fetches + traced.self_shadow.fetches,
-        u32(visibility < 0.5),
+        (u32(visibility < 0.5) * SHADOWED) | (traced.is_nan * GAVE_NAN),
     );
 }

@@ -70,6 +70,11 @@ fn conflict(Part { material, mesh, surface }: Part<'_>) -> Option<(&'static str,
     let projects_all = surface.triplanar.as_ref().is_some_and(|t| t.maps == Projected::All);
     let rules = [
         (
+            surface.technique == Technique::Shader && surface.shader.is_none(),
+            "surface.technique",
+            "`technique = \"shader\"` needs a [surface.shader] table, with its `file` and `call`",
+        ),
+        (
             matches!((surface.min_steps, surface.max_steps), (Some(min), Some(max)) if min > max),
             "surface.min_steps",
             "`min_steps` is more than `max_steps`",

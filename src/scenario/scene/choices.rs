@@ -25,6 +25,8 @@ pub enum Technique {
     Displace,
     /// Solves the ray against every bilinear patch that it crosses.
     Exact,
+    /// Your own shader, which [surface.shader] names.
+    Shader,
     /// Screenshots from an engine, which [surface.capture] lists.
     Capture,
     /// One of an engine's own shaders.

@@ -6,9 +6,12 @@ mod choices;
 mod displacement;
 mod maps;
 mod mesh;
+mod shader;
 mod shading;
 mod stage;
 mod surface;
+
+use std::path::{Path, PathBuf};
 
 pub use choices::{Alpha, Cull, Guard, MipChoice, Mistake, Normals, Technique, TranslucentPolicy};
 pub use displacement::{DisplacedNormals, Displacement, UvDisplacement};
@@ -16,6 +19,7 @@ pub use maps::{Filter, MapSampling, Maps, Scale};
 pub use mesh::{Mesh, Shape};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use shader::{Language, ShaderValue, UserShader, White};
 pub use shading::{Detail, DetailAlbedo, Layer, NormalBlend, Projected, Triplanar};
 use smart_default::SmartDefault;
 pub use stage::{Camera, Caster, Light, Reference, ReferenceRay, Shadow, View};
@@ -92,12 +96,16 @@ impl Scene {
         })
     }
 
-    /// The files that the picture depends on and that are named from the project's folder.
-    pub fn project_files(&self) -> impl Iterator<Item = &str> {
-        self.capture()
-            .into_iter()
-            .flat_map(|files| files.images.iter().chain(&files.flat))
-            .map(String::as_str)
+    /// The files that the picture depends on and that are named from the project's folder, which is `root`.
+    pub fn project_files(&self, root: &Path) -> Vec<PathBuf> {
+        let screenshots = self.capture().into_iter().flat_map(|files| files.images.iter().chain(&files.flat));
+        let shaders = self.shaders().flat_map(|shader| crate::shader::files(root, shader));
+        screenshots.map(|name| root.join(name)).chain(shaders).collect()
+    }
+
+    pub fn shaders(&self) -> impl Iterator<Item = &UserShader> {
+        let surfaces = self.parts().map(|part| part.surface);
+        surfaces.filter(|surface| surface.technique == Technique::Shader).flat_map(|surface| &surface.shader)
     }
 
     /// The atlases that the picture depends on.
@@ -125,6 +133,7 @@ impl Scene {
             FittedHeightRatio | FittedReferencePlane | ViewAngle if self.capture().is_none() => {
                 Some("`technique = \"capture\"`")
             }
+            NanRate if self.shaders().next().is_none() => Some("`technique = \"shader\"`"),
             Samples | Swim if self.capture().is_some() => Some("a technique other than `capture`"),
             _ => None,
         }

@@ -7,7 +7,7 @@ use smart_default::SmartDefault;
 use super::shading::Layers;
 use super::{
     Alpha, Cull, Detail, Displacement, Filter, Guard, Maps, MipChoice, Mistake, Normals, Scale, Technique,
-    TranslucentPolicy, Triplanar, UvDisplacement,
+    TranslucentPolicy, Triplanar, UserShader, UvDisplacement,
 };
 use crate::plane::Wrap;
 use crate::texture::HeightFormat;
@@ -18,6 +18,7 @@ use crate::texture::HeightFormat;
 pub struct Surface {
     #[default(Technique::Pom)]
     pub technique: Technique,
+    pub shader: Option<UserShader>,
     pub capture: Option<CaptureFiles>,
     /// The relief's depth in tile widths. Left out: an engine's default, or else the material's.
     pub height_ratio: Option<HeightRatio>,

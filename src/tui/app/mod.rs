@@ -137,6 +137,11 @@ impl App {
 
 impl Screen for App {
     fn update(&mut self, message: Message) -> ControlFlow<Result<()>> {
+        if let Message::Live(Event::Preview(scene, preview)) = &message
+            && let (Some(_), Err(error)) = (scene.shaders().next(), preview)
+        {
+            self.footer.note(Err(error.clone()));
+        }
         match message {
             Message::Input(input) => return self.input(&input).map_break(Ok),
             Message::Painted(order, painted) => self.viewer.receive(*order, painted),

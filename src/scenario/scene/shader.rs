@@ -1,0 +1,103 @@
+//! A user's own shader, and how to call it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct UserShader {
+    /// From the project's root.
+    pub file: String,
+    /// Left out: from the file's extension.
+    pub language: Option<Language>,
+    /// An expression that gives the UV to sample, and perhaps the hit's height as a third component.
+    /// Only the body of an Unreal Custom node needs none.
+    pub call: Option<String>,
+    #[serde(default)]
+    pub white: White,
+    /// Folders, from the project's root, in which to look for includes besides the file's own.
+    #[serde(default)]
+    pub include: Vec<String>,
+    /// Macros. They win over the file's own.
+    #[serde(default)]
+    pub define: BTreeMap<String, ShaderValue>,
+    /// The file's uniforms, textures and varyings.
+    #[serde(default)]
+    pub set: BTreeMap<String, ShaderValue>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    Glsl,
+    Hlsl,
+    Wgsl,
+}
+
+/// What the shader takes a white texel for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum White {
+    #[default]
+    High,
+    /// The shader is given `1 − h`.
+    Deep,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum ShaderValue {
+    Bool(bool),
+    Integer(i64),
+    Number(f64),
+    Vector(#[schemars(length(min = 2, max = 4))] Vec<f64>),
+    /// In the shader's language.
+    Expression(String),
+    /// Of a struct or a block.
+    Members(BTreeMap<String, ShaderValue>),
+}
+
+impl UserShader {
+    pub fn language(&self) -> Option<Language> {
+        let name = Path::new(&self.file).file_name()?.to_string_lossy().to_lowercase();
+        // `parallax.frag.txt` and `pom.fs.glsl` have two.
+        let by_extension =
+            name.rsplit('.').take(name.matches('.').count()).find_map(|extension| match extension {
+                "glsl" | "frag" | "fs" | "fsh" | "fp" | "glslf" | "essl" | "gdshader" | "gdshaderinc" => {
+                    Some(Language::Glsl)
+                }
+                "hlsl" | "hlsli" | "fx" | "fxh" | "cg" | "cginc" | "shader" | "usf" | "ush" => {
+                    Some(Language::Hlsl)
+                }
+                "wgsl" | "wesl" => Some(Language::Wgsl),
+                _ => None,
+            });
+        self.language.or(by_extension)
+    }
+
+    /// Whether `call` or a value of `set` uses this input.
+    pub fn passes(&self, input: &str) -> bool {
+        let values = self.assignments().into_iter().map(|(_, value)| value).chain(self.define.values());
+        let code = values
+            .filter_map(|value| if let ShaderValue::Expression(text) = value { Some(text) } else { None });
+        code.chain(&self.call).any(|text| text.contains(input))
+    }
+
+    /// The values of `set`, a member's under its dotted name.
+    pub fn assignments(&self) -> Vec<(String, &ShaderValue)> {
+        fn leaves<'a>(
+            prefix: &str,
+            table: &'a BTreeMap<String, ShaderValue>,
+        ) -> Vec<(String, &'a ShaderValue)> {
+            let of = |(name, value): (&String, &'a ShaderValue)| match value {
+                ShaderValue::Members(members) => leaves(&format!("{prefix}{name}."), members),
+                _ => vec![(format!("{prefix}{name}"), value)],
+            };
+            table.iter().flat_map(of).collect()
+        }
+        leaves("", &self.set)
+    }
+}
