@@ -1,14 +1,15 @@
 """Plants faults in the corpus materials and counts what lint finds: lint_planted.py BINARY SHARED_DIR
 
 Each material is first put right by the corpus table, then taken whole, halved, and cropped. Fails on a
-false alarm, on a cure that does not work, or where a rule finds less than its share below.
+false alarm, on a wrong or missing cure, and wherever lint is silent although a plain formula shows the fault.
+Prints how often each fault was found.
 Needs NumPy and Pillow; sets with EXR maps are left out.
 """
 
 import csv
 import sys
 import tempfile
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,7 +19,7 @@ from lint import lint, warnings
 from PIL import Image
 
 LARGEST = 512
-MEASURED = {"inverted-height", "green-flipped", "swapped-channels", "srgb-encoded", "misaligned", "seam"}
+UNPLANTED = {"banding", "size-mismatch"}
 
 
 @dataclass(frozen=True)
@@ -89,21 +90,86 @@ def forms(maps: Maps) -> Iterator[tuple[str, Maps]]:
     yield "crop", replace(maps.each(crop), tiles=False)
 
 
-# The planted fault, the rule that should find it, and the share of materials in which it must.
-PLANTS: dict[str, tuple[Callable[[Maps], Maps], str | None, float]] = {
-    "clean": (lambda m: m, None, 0),
-    "inverted": (lambda m: replace(m, height=1 - m.height), "inverted-height", 0.95),
-    "green": (lambda m: replace(m, normal=flip(m.normal, 1)), "green-flipped", 0.95),
-    "swapped": (lambda m: replace(m, normal=m.normal[..., [1, 0, 2]]), "swapped-channels", 0.95),
-    "srgb": (lambda m: replace(m, height=encode(m.height)), "srgb-encoded", 0.5),
-    "normal shifted": (lambda m: replace(m, normal=roll(m.normal, 0.1, 0.25)), "misaligned", 0.85),
-    "normal nudged": (lambda m: replace(m, normal=roll(m.normal, 0, 0.03)), "misaligned", 0.85),
-    "normal tiled": (lambda m: replace(m, normal=twice(m.normal)), "misaligned", 0.8),
-    "albedo shifted": (lambda m: replace(m, albedo=roll(m.albedo, 0.1, 0.25)), "misaligned", 0.6),
-    "albedo tiled": (lambda m: replace(m, albedo=twice(m.albedo)), "misaligned", 0.6),
-    "cropped": (lambda m: replace(m.each(crop), tiles=True), "seam", 0.7),
+def slopes(texels: np.ndarray) -> np.ndarray:
+    """To the right and down, of the mean of the channels, at no more than 256 texels a side."""
+    down, right = np.gradient(reduced(texels).mean(axis=2))
+    return np.stack([right, down], axis=2)
+
+
+def reduced(texels: np.ndarray) -> np.ndarray:
+    return resize(texels.astype(np.float32), *(min(side, 256) for side in texels.shape[:2]))
+
+
+def correlation(a: np.ndarray, b: np.ndarray) -> float:
+    return float(np.corrcoef(a[1:-1, 1:-1].ravel(), b[1:-1, 1:-1].ravel())[0, 1])
+
+
+def normal_match(maps: Maps) -> float:
+    x, y, z = (2 * maps.normal - 1).transpose(2, 0, 1)
+    return correlation(slopes(maps.height), reduced(np.stack([-x, y], axis=2) / np.maximum(z, 0.2)[..., None]))
+
+
+def albedo_match(maps: Maps) -> float:
+    return abs(correlation(slopes(maps.height), slopes(maps.albedo)))
+
+
+def always(sound: Maps, spoilt: Maps) -> bool:
+    return True
+
+
+def loses(match: Callable[[Maps], float]) -> Callable[[Maps, Maps], bool]:
+    """The maps plainly belonged together, and the fault took over half of that away."""
+    return lambda sound, spoilt: match(sound) >= 0.5 and abs(match(spoilt)) < match(sound) / 2
+
+
+def bends(sound: Maps, spoilt: Maps) -> bool:
+    """The normal map was made from this height, and the curve doubles what the height leaves unexplained."""
+    return normal_match(sound) >= 0.9 and 1 - normal_match(spoilt) >= 2 * (1 - normal_match(sound))
+
+
+def jumps(sound: Maps, spoilt: Maps) -> bool:
+    """The step across the wrap is twice the worst between two lines inside."""
+    height = spoilt.height[..., 0]
+    steps = [np.abs(np.roll(height, -1, axis) - height).mean(axis=1 - axis) for axis in (0, 1)]
+    return any(step[-1] > 2 * step[:-1].max() for step in steps)
+
+
+@dataclass(frozen=True)
+class Plant:
+    spoil: Callable[[Maps], Maps]
+    rule: str | None
+    # Whether a formula that shares nothing with lint shows the fault, so that lint must find it.
+    is_plain: Callable[[Maps, Maps], bool]
+    # The keys that --fix must write once the fault is found. It may write no other.
+    cure: frozenset[str] = frozenset()
+
+
+def cured_by(key: str) -> frozenset[str]:
+    return frozenset([key])
+
+
+PLANTS = {
+    "None": Plant(lambda m: m, None, lambda sound, spoilt: False),
+    "Inverted height": Plant(lambda m: replace(m, height=1 - m.height), "inverted-height", always, cured_by("invert")),
+    "Flipped green": Plant(
+        lambda m: replace(m, normal=flip(m.normal, 1)), "green-flipped", always, cured_by("normal_convention")
+    ),
+    "Negated red": Plant(lambda m: replace(m, normal=flip(m.normal, 0)), "inverted-height", always),
+    "Exchanged channels": Plant(
+        lambda m: replace(m, normal=m.normal[..., [1, 0, 2]]), "swapped-channels", always, cured_by("normal_swap")
+    ),
+    "sRGB curve": Plant(lambda m: replace(m, height=encode(m.height)), "srgb-encoded", bends, cured_by("encoding")),
+    "Normal map shifted by 25%": Plant(
+        lambda m: replace(m, normal=roll(m.normal, 0.1, 0.25)), "misaligned", loses(normal_match)
+    ),
+    "Normal map shifted by 3%": Plant(
+        lambda m: replace(m, normal=roll(m.normal, 0, 0.03)), "misaligned", loses(normal_match)
+    ),
+    "Normal map tiled twice": Plant(lambda m: replace(m, normal=twice(m.normal)), "misaligned", loses(normal_match)),
+    "Albedo shifted": Plant(lambda m: replace(m, albedo=roll(m.albedo, 0.1, 0.25)), "misaligned", loses(albedo_match)),
+    "Albedo tiled twice": Plant(lambda m: replace(m, albedo=twice(m.albedo)), "misaligned", loses(albedo_match)),
+    "Cropped so that it no longer tiles": Plant(lambda m: replace(m.each(crop), tiles=True), "seam", jumps),
 }
-CURABLE = ("inverted", "green", "swapped", "srgb")
 
 
 def write(folder: Path, maps: Maps) -> None:
@@ -117,34 +183,41 @@ def write(folder: Path, maps: Maps) -> None:
 def main(binary: str, shared: Path) -> int:
     with open(shared / "corpus/materials.tsv", newline="") as table:
         rows = [row for row in csv.DictReader(table, delimiter="\t") if ".exr" not in row["height"] + row["normal"]]
-    found: dict[str, list[str]] = defaultdict(list)
-    missed: dict[str, list[str]] = defaultdict(list)
+    found: Counter[str] = Counter()
+    plain: Counter[str] = Counter()
     problems = []
     for row in rows:
+        is_plain = {}
         with tempfile.TemporaryDirectory() as folder:
             for form, maps in forms(clean(shared / "corpus/materials" / row["set"], row)):
-                for plant, (change, _, _) in PLANTS.items():
-                    write(Path(folder, "assets", plant, form), change(maps))
-            before = lint(binary, Path(folder))
-            after = lint(binary, Path(folder), "--fix", *(f"{plant}/*" for plant in CURABLE))
-        fixed = {report["name"]: report for report in after["materials"]}
+                for name, plant in PLANTS.items():
+                    write(Path(folder, "assets", name, form), spoilt := plant.spoil(maps))
+                    is_plain[name, form] = plant.is_plain(maps, spoilt)
+            reports = lint(binary, Path(folder))["materials"]
         # What lint notes in the clean copy is really there: one set's normal map lies a few texels off.
-        clean_copy = next(report for report in before["materials"] if report["name"] == "clean/whole/m")
-        native = {finding["rule"] for finding in clean_copy["findings"] if finding["severity"] == "note"}
-        for report in before["materials"]:
-            plant, form, _ = report["name"].split("/")
-            rule, case = PLANTS[plant][1], f"{row['set']}:{form}"
-            (found if rule in warnings(report) else missed)[plant].append(case)
-            if false_alarms := warnings(report) & MEASURED - {rule} - (native & {"misaligned"}):
-                problems.append(f"{case}, {plant}: also warns of {sorted(false_alarms)}")
-            if plant in CURABLE and rule in warnings(fixed[report["name"]]):
-                problems.append(f"{case}, {plant}: --fix leaves it")
-    for plant, (_, rule, least) in PLANTS.items():
-        if rule:
-            hits, total = len(found[plant]), len(found[plant]) + len(missed[plant])
-            print(f"{plant:15} {hits} of {total}", *missed[plant], sep="  ")
-            if hits < least * total:
-                problems.append(f"{plant}: found in under {least:.0%}")
+        clean_copy = next(report for report in reports if report["name"] == "None/whole/m")
+        native = {finding["rule"] for finding in clean_copy["findings"]} & {"misaligned"}
+        for report in reports:
+            name, form, _ = report["name"].split("/")
+            plant, case = PLANTS[name], f"{row['set']}, {form}, {name}"
+            is_found = plant.rule in warnings(report)
+            found[name] += is_found
+            plain[name] += is_plain[name, form]
+            # Where a regular pattern fits in several places, lint can only note that the maps do not match.
+            is_noted = plant.rule == "misaligned" and any(each["rule"] == plant.rule for each in report["findings"])
+            if is_plain[name, form] and not (is_found or is_noted):
+                problems.append(f"{case}: missed")
+            if false_alarms := warnings(report) - UNPLANTED - {plant.rule} - native:
+                problems.append(f"{case}: also warns of {sorted(false_alarms)}")
+            keys = {edit["key"] for finding in report["findings"] for edit in finding["fix"]}
+            if keys != (plant.cure if is_found else set()):
+                problems.append(f"{case}: --fix would write {sorted(keys)}")
+    print(f"| Planted fault | Warned of, in {3 * len(rows)} | Shown by a plain formula |\n|---|---|---|")
+    for name, plant in PLANTS.items():
+        if plant.rule:
+            print(f"| {name} | {found[name]} | {plain[name]} |")
+            if not plain[name]:
+                problems.append(f"{name}: no formula shows it anywhere, so nothing was checked")
     print(*problems, f"planted faults: {len(problems)} problems", sep="\n")
     return 1 if problems else 0
 
