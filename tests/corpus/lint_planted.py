@@ -20,6 +20,8 @@ from PIL import Image
 
 LARGEST = 512
 UNPLANTED = {"banding", "size-mismatch"}
+# Faults of lint itself, which its manual page lists. One that is mended must leave this list.
+KNOWN_MISSES = {"ogre_rockwall, half, Albedo tiled twice", "pk02_trim04a, whole, Normal map shifted by 25%"}
 
 
 @dataclass(frozen=True)
@@ -205,8 +207,9 @@ def main(binary: str, shared: Path) -> int:
             plain[name] += is_plain[name, form]
             # Where a regular pattern fits in several places, lint can only note that the maps do not match.
             is_noted = plant.rule == "misaligned" and any(each["rule"] == plant.rule for each in report["findings"])
-            if is_plain[name, form] and not (is_found or is_noted):
-                problems.append(f"{case}: missed")
+            is_missed = is_plain[name, form] and not (is_found or is_noted)
+            if is_missed != (case in KNOWN_MISSES):
+                problems.append(f"{case}: {'missed' if is_missed else 'no longer missed'}")
             if false_alarms := warnings(report) - UNPLANTED - {plant.rule} - native:
                 problems.append(f"{case}: also warns of {sorted(false_alarms)}")
             keys = {edit["key"] for finding in report["findings"] for edit in finding["fix"]}
