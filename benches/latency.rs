@@ -1,7 +1,9 @@
 //! Measures `relievo watch` from outside: the time from a save to its first verdict, and the TUI's memory
 //! over many saves and its CPU time when idle. Exits 1 if memory grows.
 //!
-//! `cargo bench --bench latency [-- BINARY] [verdict|memory]`. BINARY defaults to the one built with it.
+//! `cargo bench --bench latency [-- verdict|memory]`
+
+mod common;
 
 use std::io::{BufRead, BufReader, Cursor};
 use std::path::{Path, PathBuf};
@@ -19,11 +21,8 @@ const MEMORY_SAVES: usize = 1000;
 const HEIGHT: &str = "assets/brick_height.png";
 
 fn main() -> ExitCode {
-    let arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
-    let (parts, binaries): (Vec<_>, Vec<_>) =
-        arguments.partition(|word| word == "verdict" || word == "memory");
-    let binary = binaries.first().map_or(env!("CARGO_BIN_EXE_relievo"), String::as_str);
-    let binary = dunce::canonicalize(binary).expect("the path of a relievo binary");
+    let parts: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let binary = common::binary();
     let wanted = |part: &str| parts.is_empty() || parts.iter().any(|word| word == part);
     if wanted("verdict") {
         save_to_verdict(&binary, "2048² height, other maps 512²", &[]);

@@ -1,22 +1,20 @@
 //! Times whole runs of `relievo test`: the sample project, and 1,000 cases that share no reference.
 //!
-//! `cargo bench --bench render [-- BINARY]`, from the repository's root. BINARY defaults to the one built with
-//! it. The targets are for a GPU; a software adapter gets a twentieth of the cases and no verdict.
+//! `cargo bench --bench render`, from the repository's root. The targets are for a GPU; a software adapter gets a
+//! twentieth of the cases and no verdict.
+
+mod common;
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 use std::time::Instant;
 
 const RUNS: usize = 5;
 
 fn main() {
-    let binary = std::env::args().skip(1).find(|argument| argument != "--bench");
-    let binary = dunce::canonicalize(binary.as_deref().unwrap_or(env!("CARGO_BIN_EXE_relievo")))
-        .expect("a relievo binary");
     let run = |project: &Path, args: &[&str]| {
         let start = Instant::now();
-        let output = Command::new(&binary).current_dir(project).args(args).output().expect("relievo runs");
+        let output = common::relievo(project, args).output().expect("relievo runs");
         (start.elapsed().as_secs_f64(), output)
     };
     let median = |project: &Path, runs: usize| {

@@ -7,7 +7,8 @@ mod common;
 use std::fs;
 use std::path::Path;
 
-use common::{against, bake, median, random, seconds};
+use common::images::random;
+use common::{against, bake, median, seconds};
 use image::{ImageBuffer, Luma};
 
 const SIDE: u32 = 16;

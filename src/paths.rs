@@ -74,3 +74,10 @@ mod tests {
         }
     }
 }
+
+/// The way to `path` from the folder of the file `from`. All three use `/`, and the first two start in one folder.
+pub fn relative(path: &str, from: &str) -> String {
+    let way = pathdiff::diff_paths(path, Path::new(from).parent().unwrap_or("".as_ref()))
+        .unwrap_or_else(|| path.into());
+    Vec::from_iter(way.iter().map(|part| part.to_string_lossy())).join("/")
+}

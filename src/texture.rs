@@ -15,14 +15,36 @@ pub enum HeightFormat {
     Bc4,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum NormalFormat {
+    #[default]
+    Rgba8,
+    Bc5,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ColorFormat {
+    #[default]
+    Rgba8,
+    Bc7,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TexelFormat {
     /// One linear channel.
     Grey(HeightFormat),
-    /// Four linear 8-bit channels: normals.
+    /// Four linear 8-bit channels.
     Rgba8,
     /// sRGB colour with linear alpha.
     Rgba8Srgb,
+    /// A normal's x and y.
+    Bc5,
+    Bc7,
+    Bc7Srgb,
+    /// A height and its cone.
+    Rg16f,
 }
 
 /// How a format is laid out, and what the containers call it.
@@ -36,7 +58,7 @@ pub struct FormatInfo {
 
 pub const FORMATS: &[FormatInfo] = {
     use HeightFormat::{Bc4, R8, R16, R16f, R32f};
-    use TexelFormat::{Grey, Rgba8, Rgba8Srgb};
+    use TexelFormat::{Bc5, Bc7, Bc7Srgb, Grey, Rg16f, Rgba8, Rgba8Srgb};
     use ktx2::Format as Vk;
     const fn row(format: TexelFormat, block: (usize, usize), vulkan: Vk, dxgi: DxgiFormat) -> FormatInfo {
         FormatInfo { format, block, vulkan, dxgi }
@@ -49,6 +71,10 @@ pub const FORMATS: &[FormatInfo] = {
         row(Grey(Bc4), (4, 8), Vk::BC4_UNORM_BLOCK, DxgiFormat::BC4_UNORM),
         row(Rgba8, (1, 4), Vk::R8G8B8A8_UNORM, DxgiFormat::R8G8B8A8_UNORM),
         row(Rgba8Srgb, (1, 4), Vk::R8G8B8A8_SRGB, DxgiFormat::R8G8B8A8_UNORM_SRGB),
+        row(Bc5, (4, 16), Vk::BC5_UNORM_BLOCK, DxgiFormat::BC5_UNORM),
+        row(Bc7, (4, 16), Vk::BC7_UNORM_BLOCK, DxgiFormat::BC7_UNORM),
+        row(Bc7Srgb, (4, 16), Vk::BC7_SRGB_BLOCK, DxgiFormat::BC7_UNORM_SRGB),
+        row(Rg16f, (1, 4), Vk::R16G16_SFLOAT, DxgiFormat::R16G16_FLOAT),
     ]
 };
 
@@ -57,10 +83,38 @@ impl TexelFormat {
         FORMATS.iter().find(|info| info.format == self).expect("every format has a row")
     }
 
+    /// Direct3D and WebGPU load a compressed texture only if its first level is whole blocks.
+    pub fn fits(self, size: [usize; 2]) -> bool {
+        size.iter().all(|side| side.is_multiple_of(self.info().block.0))
+    }
+
+    /// What BC5 and BC7 are encoded from, and decoded to.
+    pub fn uncompressed(self) -> Self {
+        match self {
+            Self::Bc5 | Self::Bc7 => Self::Rgba8,
+            Self::Bc7Srgb => Self::Rgba8Srgb,
+            format => format,
+        }
+    }
+
     /// The length of one level of a texture whose first level has `size`.
     pub fn level_bytes(self, size: [usize; 2], level: usize) -> usize {
         let (side, bytes) = self.info().block;
         size.map(|length| (length >> level).max(1).div_ceil(side)).iter().product::<usize>() * bytes
+    }
+}
+
+/// A texture without its texels.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub format: TexelFormat,
+    pub size: [usize; 2],
+    pub levels: usize,
+}
+
+impl Shape {
+    pub fn level_bytes(&self, level: usize) -> u64 {
+        self.format.level_bytes(self.size, level) as u64
     }
 }
 
@@ -74,6 +128,10 @@ pub struct Texture {
 }
 
 impl Texture {
+    pub fn shape(&self) -> Shape {
+        Shape { format: self.format, size: [self.width, self.height], levels: self.levels.len() }
+    }
+
     pub fn level_size(&self, level: usize) -> (usize, usize) {
         ((self.width >> level).max(1), (self.height >> level).max(1))
     }

@@ -1,13 +1,27 @@
-//! What the baking benchmarks share.
+//! What the benchmarks share. Each uses a part.
+#![allow(dead_code)]
 
+pub mod images;
+
+use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-pub fn bake(project: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_relievo"));
-    command.arg("-C").arg(project).arg("bake");
+/// The binary that the variable RELIEVO names, or else the one built with the benchmark.
+pub fn binary() -> std::path::PathBuf {
+    let path = std::env::var_os("RELIEVO").unwrap_or(env!("CARGO_BIN_EXE_relievo").into());
+    dunce::canonicalize(path).expect("the path of a relievo binary")
+}
+
+pub fn relievo(project: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new(binary());
+    command.current_dir(project).args(arguments);
     command
+}
+
+pub fn bake(project: &Path) -> Command {
+    relievo(project, &["bake"])
 }
 
 /// The seconds that a whole process takes, or `None` if its program is not installed.
@@ -30,11 +44,17 @@ pub fn against(what: &str, figure: f64, target: f64) {
     println!("{what:<44}{figure:>9.2}   at most {target}: {verdict}");
 }
 
-/// A repeatable number in 0..1 for a lattice point (the SplitMix64 finaliser).
-pub fn random(x: u32, y: u32, seed: u32) -> f64 {
-    let mut z =
-        (u64::from(x) << 40 | u64::from(y) << 20 | u64::from(seed)).wrapping_add(0x9e37_79b9_7f4a_7c15);
-    z = (z ^ z >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    (z ^ z >> 31) as f64 / u64::MAX as f64
+/// The most resident memory of a process, where the system tells it under `/proc`.
+pub fn peak_mebibytes(command: &mut Command) -> Option<f64> {
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()?;
+    let mut peak = None;
+    while child.try_wait().unwrap().is_none() {
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let kibibytes = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok());
+        peak = kibibytes.or(peak);
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    peak.map(|kibibytes| kibibytes / 1024.0)
 }

@@ -10,6 +10,21 @@ pub fn full_levels(size: [usize; 2]) -> usize {
     size[0].max(size[1]).ilog2() as usize + 1
 }
 
+/// Hands over the next bytes of each level that has gathered enough; after the last row, all of them.
+pub(super) fn drain<'a, E>(
+    levels: impl Iterator<Item = &'a mut Vec<u8>>,
+    is_done: bool,
+    mut write: impl FnMut(usize, &[u8]) -> Result<(), E>,
+) -> Result<(), E> {
+    // Few enough bytes to stay in cache, and enough to be worth a write.
+    let enough = if is_done { 1 } else { 1 << 18 };
+    for (number, bytes) in levels.enumerate().filter(|(_, bytes)| bytes.len() >= enough) {
+        write(number, bytes)?;
+        bytes.clear();
+    }
+    Ok(())
+}
+
 /// Bakes a chain from the rows of its first level. It holds a few rows of each level, and whatever bytes
 /// have not been drained.
 pub struct HeightChain {
@@ -22,11 +37,7 @@ pub struct HeightChain {
 }
 
 impl HeightChain {
-    /// Few enough bytes to stay in cache, and enough to be worth a write.
-    const DRAIN_BYTES: usize = 1 << 18;
-
-    pub fn new(size: [usize; 2], format: HeightFormat) -> Self {
-        let count = full_levels(size);
+    pub fn new(size: [usize; 2], format: HeightFormat, count: usize) -> Self {
         let levels = (0..count).map(|level| LevelEncoder::new(format, mip_size(size, level)[0])).collect();
         Self { size, format, rows_left: size[1], pyramid: Pyramid::new(size, count), levels, row: Vec::new() }
     }
@@ -41,16 +52,8 @@ impl HeightChain {
         }
     }
 
-    /// Hands over the next bytes of each level that has gathered enough; after the last row, all of them.
-    pub fn drain<E>(&mut self, mut write: impl FnMut(usize, &[u8]) -> Result<(), E>) -> Result<(), E> {
-        let enough = if self.rows_left == 0 { 1 } else { Self::DRAIN_BYTES };
-        for (number, level) in self.levels.iter_mut().enumerate() {
-            if level.bytes.len() >= enough {
-                write(number, &level.bytes)?;
-                level.bytes.clear();
-            }
-        }
-        Ok(())
+    pub fn drain<E>(&mut self, write: impl FnMut(usize, &[u8]) -> Result<(), E>) -> Result<(), E> {
+        drain(self.levels.iter_mut().map(|level| &mut level.bytes), self.rows_left == 0, write)
     }
 
     /// For BC4, the greatest error of any texel of any level, as a share of the full height.
@@ -68,7 +71,8 @@ impl HeightChain {
 
 /// The full chain of heights in 0..1.
 pub fn height_chain(heights: &Plane<f32>, format: HeightFormat) -> Texture {
-    let mut chain = HeightChain::new([heights.width, heights.height], format);
+    let size = [heights.width, heights.height];
+    let mut chain = HeightChain::new(size, format, full_levels(size));
     (0..heights.height).for_each(|y| chain.push(heights.row(y)));
     chain.into_texture()
 }

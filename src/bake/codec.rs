@@ -75,6 +75,19 @@ pub fn decode_level(texture: &Texture, level: usize) -> Plane<f32> {
     decode(format, &texture.levels[level], [width, height])
 }
 
+/// A one-channel chain in another format, with `remap` applied to each texel of each level.
+pub fn remapped(texture: &Texture, format: HeightFormat, remap: impl Fn(f32) -> f32) -> Texture {
+    let level = |level| {
+        let heights = decode_level(texture, level).map(&remap);
+        let mut encoder = LevelEncoder::new(format, heights.width);
+        heights.texels.chunks(heights.width).for_each(|row| encoder.push(row));
+        encoder.flush();
+        encoder.bytes
+    };
+    let levels = (0..texture.levels.len()).map(level).collect();
+    Texture { format: TexelFormat::Grey(format), levels, ..*texture }
+}
+
 pub fn decode(format: HeightFormat, bytes: &[u8], [width, height]: [usize; 2]) -> Plane<f32> {
     fn each<const N: usize>(bytes: &[u8], decode: impl Fn([u8; N]) -> f32) -> Vec<f32> {
         bytes.as_chunks().0.iter().map(|&texel| decode(texel)).collect()

@@ -5,30 +5,35 @@
 
 pub mod atlas;
 mod bc4;
+mod blocks;
 mod bounds;
 mod chain;
 mod codec;
-mod colour;
+pub mod cone;
+mod coverage;
 pub mod fourier;
 mod height;
 mod integrate;
 mod normals;
 mod remap;
 mod resample;
+mod rgba;
 pub mod srgb;
 #[cfg(test)]
 mod tests;
 mod voids;
 
+pub use blocks::decode_rgba;
 pub use bounds::{Bound, bound_chain, bound_format};
 pub use chain::{HeightChain, full_levels, height_chain};
-pub use codec::decode_level;
-pub use colour::{ColourChain, ColourKind};
+pub use codec::{decode_level, remapped};
+pub use coverage::{AlphaSurvey, Cut};
 pub use height::{Height, HeightFacts};
 pub use integrate::integrate;
-pub use normals::{derived_normals, unit};
+pub use normals::{Slopes, unit};
 pub use remap::{Remap, RemapTable};
 pub use resample::{Resampler, fit, mip_size, resample};
+pub use rgba::{Channels, RgbaChain};
 pub use voids::fill_voids;
 
 /// Part of every cache key. Raise the suffix with any change that alters a baked byte.

@@ -1,8 +1,7 @@
 //! Normals from heights.
 
-use super::{ColourChain, ColourKind, Height};
+use super::HeightFacts;
 use crate::plane::Wrap;
-use crate::texture::Texture;
 
 /// `vector` at unit length; straight up if it has none.
 pub fn unit([x, y, z]: [f32; 3]) -> [f32; 3] {
@@ -10,29 +9,34 @@ pub fn unit([x, y, z]: [f32; 3]) -> [f32; 3] {
     if length > 1e-6 { [x / length, y / length, z / length] } else { [0.0, 0.0, 1.0] }
 }
 
-/// The chain of the surface's normals at its `height_ratio`, in OpenGL convention: +y is up the image.
-pub fn derived_normals(height: &Height, wrap: [Wrap; 2]) -> Texture {
-    let size @ [width, rows] = height.facts.size;
-    // Texels are square, so the relief is this many of them deep along both axes.
-    let depth = (height.facts.height_ratio * width as f64) as f32;
-    let columns: Vec<_> = (0..width).map(|x| neighbours(x, width, wrap[0])).collect();
-    let mut chain = ColourChain::new(ColourKind::Normal, size, size);
-    let (mut above, mut level, mut below, mut normals) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for y in 0..rows {
-        let (up, down, down_run) = neighbours(y, rows, wrap[1]);
-        height.row(up, &mut above);
-        height.row(y, &mut level);
-        height.row(down, &mut below);
-        normals.clear();
-        normals.extend(columns.iter().enumerate().map(|(x, &(left, right, run))| {
-            let falls_right = (level[left] - level[right]) * depth / run;
-            let falls_up = (below[x] - above[x]) * depth / down_run;
+/// Finds a surface's normals at its `height_ratio`, in OpenGL convention: +y is up the image.
+pub struct Slopes {
+    /// In texels, which are square.
+    depth: f32,
+    rows: usize,
+    wrap: [Wrap; 2],
+}
+
+impl Slopes {
+    pub fn new(facts: HeightFacts, wrap: [Wrap; 2]) -> Self {
+        Self { depth: (facts.height_ratio * facts.size[0] as f64) as f32, rows: facts.size[1], wrap }
+    }
+
+    /// Replaces `normals` with those of row `y`, from the heights of the rows around it, continued by the wrap.
+    pub fn row(&self, y: usize, [above, level, below]: [&[f32]; 3], normals: &mut Vec<[f32; 4]>) {
+        let (width, (.., down_run)) = (level.len(), neighbours(y, self.rows, self.wrap[1]));
+        let normal = |x: usize, (left, right, run): (usize, usize, f32)| {
+            let falls_right = (level[left] - level[right]) * self.depth / run;
+            let falls_up = (below[x] - above[x]) * self.depth / down_run;
             let [x, y, z] = unit([falls_right, falls_up, 1.0]);
             [x, y, z, 1.0]
-        }));
-        chain.push(&normals);
+        };
+        let at_edge = |x| normal(x, neighbours(x, width, self.wrap[0]));
+        normals.clear();
+        normals.push(at_edge(0));
+        normals.extend((1..width - 1).map(|x| normal(x, (x - 1, x + 1, 2.0))));
+        normals.extend((width > 1).then(|| at_edge(width - 1)));
     }
-    chain.into_texture()
 }
 
 /// The texels on either side, and their distance. At a clamped edge the difference is one-sided, so that

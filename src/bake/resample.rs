@@ -114,6 +114,36 @@ impl<const N: usize> Pyramid<N> {
     }
 }
 
+/// A pyramid of `size`, fed with the rows of a map of any size.
+pub struct Reducer<const N: usize> {
+    resampler: Option<Resampler<N>>,
+    pyramid: Pyramid<N>,
+    row: Vec<f64>,
+}
+
+impl<const N: usize> Reducer<N> {
+    pub fn new(source_size: [usize; 2], size: [usize; 2], levels: usize) -> Self {
+        let resampler = (source_size != size).then(|| Resampler::new(source_size, size));
+        Self { resampler, pyramid: Pyramid::new(size, levels), row: Vec::new() }
+    }
+
+    /// The first level whose texels are averages.
+    pub fn first_averaged(&self) -> usize {
+        usize::from(self.resampler.is_none())
+    }
+
+    pub fn push(&mut self, row: &[f32], emit: &mut impl FnMut(usize, &[f64])) {
+        match &mut self.resampler {
+            Some(resampler) => resampler.push(row, |row| self.pyramid.push(row, emit)),
+            None => {
+                self.row.clear();
+                self.row.extend(row.iter().map(|&value| f64::from(value)));
+                self.pyramid.push(&self.row, emit);
+            }
+        }
+    }
+}
+
 pub fn mip_size(size: [usize; 2], level: usize) -> [usize; 2] {
     size.map(|side| (side >> level).max(1))
 }

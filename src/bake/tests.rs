@@ -3,11 +3,11 @@
 use proptest::prelude::{Just, Strategy, any, prop_oneof, proptest};
 use proptest::test_runner::{Config, RngSeed};
 
-use super::atlas::{Member, Page, layout};
+use super::atlas::{Member, Page, layout, resized};
 use super::{Bound, Height, HeightFacts, Remap};
 use super::{bound_chain, decode_level, fourier, height_chain, integrate, resample, srgb, unit};
 use crate::plane::{Plane, Wrap};
-use crate::project::{Atlas, Container, Role};
+use crate::project::{Atlas, Container};
 use crate::source::Samples;
 use crate::texture::HeightFormat::{self, Bc4, R8, R16, R16f, R32f};
 use crate::texture::TexelFormat;
@@ -67,12 +67,14 @@ fn height_of(plane: &Plane<f32>) -> Height {
 }
 
 fn atlas(format: HeightFormat, levels: u32, max_size: usize, max_angle: f64) -> Atlas {
-    let (name, materials, maps) = (String::new(), Vec::new(), vec![Role::Height]);
+    let (name, materials, maps) = (String::new(), Vec::new(), None);
     Atlas {
         name,
         materials,
         maps,
         format,
+        normal_format: Default::default(),
+        color_format: Default::default(),
         container: Container::Ktx2,
         levels,
         max_size,
@@ -154,7 +156,7 @@ proptest! {
         let page = |&size| Page::new(TexelFormat::Grey(format), size, levels as usize).unwrap();
         let mut pages: Vec<_> = layout.pages.iter().map(page).collect();
         let placed = || members.iter().zip(&layout.placements).filter_map(|(member, place)| Some((member, place.ok()?)));
-        placed().for_each(|((plane, wrap, _), place)| pages[place.page].place(&height_chain(plane, format), place, *wrap));
+        placed().for_each(|((plane, wrap, _), place)| pages[place.page].place(&resized(height_chain(plane, format), [place.rect[2], place.rect[3]]), place, *wrap));
 
         for ((plane, wrap, ratio), place) in placed() {
             let coarsest = 1 << (levels - 1);

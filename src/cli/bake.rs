@@ -54,8 +54,12 @@ pub struct Resources {
 impl Resources {
     pub fn open(&self, global: &Global, shows: Shows) -> Result<Session> {
         let mut session = global.open(shows)?;
-        session.bake_options =
-            Options { cache: self.cache.clone(), jobs: self.jobs, memory: self.memory, ..Options::default() };
+        session.bake_options = Options {
+            cache: self.cache.clone(),
+            jobs: self.jobs,
+            memory: self.memory,
+            ..session.bake_options.clone()
+        };
         Ok(session)
     }
 }
@@ -129,7 +133,8 @@ pub fn describe(outcome: &MaterialBake) -> String {
         line += &format!("; {voids} no-data texels (voids) were filled from the nearest heights");
     }
     if !outcome.skipped_outputs.is_empty() {
-        line += "; it has no albedo to bake";
+        let skipped = Vec::from_iter(outcome.skipped_outputs.iter().map(ToString::to_string));
+        line += &format!("; it has no {} to bake", skipped.join(" or "));
     }
     line
 }

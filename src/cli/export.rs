@@ -7,16 +7,17 @@ use serde_json::json;
 use super::{Global, Shows, Verdict, streams};
 use crate::diagnostic::Result;
 use crate::engines::Engine;
-use crate::pipeline::export::{Exported, MaterialExport, Status};
-use crate::project::Export;
+use crate::pipeline::export::{Exported, Freshness, MaterialExport};
+use crate::project::{Export, Names, RenderPipeline, ShaderChoice};
 use crate::text::printable;
 
-/// Write textures that an engine reads correctly, and the settings to enter. Needs no GPU
+/// Write whole materials that an engine loads as they are. Needs no GPU
 #[derive(clap::Args, Default)]
 #[command(after_help = "\
 Examples:
   relievo export --engine godot --out ../game/materials
-  relievo export 'walls/*' --engine unreal --out Export
+  relievo export 'walls/*' --engine unreal --out Export --names 'T_{name}_{letter}'
+  relievo export --engine bevy --out assets/materials --shader cone
   relievo export                Every [[export]] table of relievo.toml")]
 pub struct Args {
     /// Materials, by name or glob [default: all]
@@ -28,13 +29,31 @@ pub struct Args {
     /// The folder to write to. Files that relievo did not write there are left alone
     #[arg(long, value_name = "DIR", requires = "engine")]
     out: Option<PathBuf>,
+    /// How files are named, from {folder}, {name}, {map} and {letter} [default: {folder}/{name}_{map}]
+    #[arg(long = "names", value_name = "TEMPLATE", requires = "engine", value_parser = Names::parse)]
+    template: Option<Names>,
+    /// Unity's render pipeline [default: urp]
+    #[arg(long, requires = "engine")]
+    pipeline: Option<RenderPipeline>,
+    /// Add a cone map and a shader that reads it, in place of the engine's own parallax
+    #[arg(long, requires = "engine")]
+    shader: Option<ShaderChoice>,
     /// Write every one of relievo's files again, even one that was edited
     #[arg(long)]
     force: bool,
 }
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
-    let given = args.engine.zip(args.out).map(|(engine, out)| Export { engine, out, materials: args.names });
+    let Args { names: materials, template, pipeline, shader, .. } = args;
+    let names = template.unwrap_or_default();
+    let given = args.engine.zip(args.out).map(|(engine, out)| Export {
+        engine,
+        out,
+        materials,
+        names,
+        pipeline,
+        shader,
+    });
     let results = global.open(Shows::Little)?.export(given, args.force)?;
     results.iter().for_each(|(export, exported)| print(global, export, &exported.materials));
     global.emit(&json!({ "exports": Vec::from_iter(results.iter().map(document)) }));
@@ -42,13 +61,15 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
 }
 
 /// One entry of `exports` in `--json`.
-fn document((export, Exported { materials, removed, warnings }): &(Export, Exported)) -> serde_json::Value {
-    let material = |MaterialExport { name, status, files, settings, error }: &MaterialExport| {
+fn document(
+    (export, Exported { materials, shared, removed, warnings }): &(Export, Exported),
+) -> serde_json::Value {
+    let material = |MaterialExport { name, status, files, settings, error, .. }: &MaterialExport| {
         let (status, error) = (status.to_string(), error.as_ref().map(ToString::to_string));
         json!({ "name": name, "status": status, "files": files, "settings": settings, "error": error })
     };
     let (out, materials) = (export.out.to_string_lossy(), Vec::from_iter(materials.iter().map(material)));
-    json!({ "engine": export.engine, "out": out, "materials": materials, "removed": removed, "warnings": warnings })
+    json!({ "engine": export.engine, "out": out, "materials": materials, "shared": shared, "removed": removed, "warnings": warnings })
 }
 
 fn print(global: &Global, Export { engine, out, .. }: &Export, materials: &[MaterialExport]) {
@@ -56,18 +77,17 @@ fn print(global: &Global, Export { engine, out, .. }: &Export, materials: &[Mate
         let name = printable(&outcome.name);
         match &outcome.error {
             Some(error) => streams::error(format_args!("{name}: {error}")),
-            None if outcome.status == Status::Exported => global.say(format_args!("exported {name}")),
+            None if outcome.status == Freshness::Exported => global.say(format_args!("exported {name}")),
             None => {}
         }
     }
     if let Some(MaterialExport { settings: Some(settings), .. }) =
         materials.iter().find(|outcome| outcome.settings.is_some())
     {
-        global.say(format_args!(
-            "\nEach material's .settings.txt says what to enter. The first:\n\n{settings}"
-        ));
+        global
+            .say(format_args!("\nEach material's .settings.txt lists what is set. The first:\n\n{settings}"));
     }
-    let [exported, fresh, failed] = [Status::Exported, Status::Fresh, Status::Failed]
+    let [exported, fresh, failed] = [Freshness::Exported, Freshness::Fresh, Freshness::Failed]
         .map(|status| materials.iter().filter(|outcome| outcome.status == status).count());
     global.say(format_args!(
         "{}, for {engine}: {exported} exported, {fresh} fresh, {failed} failed",

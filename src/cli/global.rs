@@ -11,6 +11,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::ownership::Consent;
 use crate::pipeline::Session;
 use crate::project::Overrides;
+use crate::render::ConeBaker;
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Global options")]
@@ -43,6 +44,7 @@ impl Global {
         let progress = Progress::new(self.clone(), shows);
         let mut session = Session::open(&self.root, self.overrides(), move |event| progress.show(event))?;
         session.adapter.clone_from(&self.adapter);
+        session.bake_options.cones = ConeBaker::new(self.adapter.clone()).into();
         Ok(session)
     }
 

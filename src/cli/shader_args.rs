@@ -9,7 +9,7 @@ use crate::scenario::scene::{Language, ShaderValue, UserShader, White};
 #[command(next_help_heading = "Calling the shader")]
 pub struct ShaderArgs {
     /// An expression that gives the UV to sample. It can use uv, duv_dx, duv_dy, view, light, height_ratio,
-    /// reference_plane, min_steps, max_steps, height_map and height_sampler
+    /// reference_plane, min_steps, max_steps, height_map, cone_map and height_sampler
     #[arg(long, value_name = "EXPRESSION", requires = "shader", allow_hyphen_values = true)]
     call: Option<String>,
     /// Give one of the file's uniforms, textures or varyings a number or an expression

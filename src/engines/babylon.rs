@@ -2,13 +2,16 @@
 
 use serde_json::json;
 
-use super::Engine;
 use super::shader::{ANY_RATIO, EngineShader, Steps, TYPICAL, Values, number};
-use crate::export::{Bundle, Form, Map};
+use super::{Engine, cone, drop_nulls};
+use crate::export::{Bundle, Form, Map, Surface};
+use crate::project::{Container, Output, Role};
 use crate::render::{HitSource, Profile};
-use crate::scenario::scene::Guard;
+use crate::scenario::scene::{Alpha, Guard};
+use crate::texture::HeightFormat;
 
-pub const ENGINE: Engine = Engine { name: "babylon", shaders: &[OFFSET, POM], export };
+pub const ENGINE: Engine =
+    Engine { name: "babylon", shaders: &[OFFSET, POM], texture, material, shared, finish: |_| {} };
 
 const OFFSET: EngineShader = EngineShader {
     name: "babylon-offset",
@@ -41,31 +44,71 @@ fn parameters(occlusion: bool, values: Values) -> Vec<(&'static str, String)> {
     ]
 }
 
-fn export(out: &mut Bundle<'_>) {
-    // The tangent frame that it derives in a left-handed scene, its default, points against both UV axes.
-    let normal = out.texture(
-        Map::ReversedNormalAndHeight,
-        Form::Png,
-        &["bumpTexture; its alpha is the height, in 8 bits"],
-    );
-    let albedo = out.albedo(Form::Png, &["diffuseTexture"]);
-    let green = "invertNormalMapX and invertNormalMapY: false, since they turn the parallax too";
-    out.shader(
-        "StandardMaterial (set in the .json file already; load it with Material.Parse)",
-        &POM,
-        &[green, "For a left-handed scene, and a mesh without tangents."],
-    );
+fn texture(out: &mut Bundle<'_>, output: Output) {
+    let (map, form, field) = match output {
+        Output::Height if !out.is_atlas() => return,
+        Output::Height => (Map::Height(HeightFormat::R8), Form::Png, ""),
+        // The tangent frame that it derives in a left-handed scene, its default, points against both UV axes.
+        Output::Normal => {
+            (Map::ReversedNormalAndHeight, Form::Png, "bumpTexture; its alpha is the height, in 8 bits")
+        }
+        Output::Albedo => (Map::Albedo, Form::Png, "albedoTexture"),
+        Output::Orm => (Map::Orm, Form::Png, "metallicTexture and ambientTexture"),
+        Output::Emissive => (Map::Emissive, Form::Png, "emissiveTexture"),
+        _ => (Map::Cone, Form::Chain(Container::Dds), "For relievo_cone.glsl: RG16F, with its own mips"),
+    };
+    out.texture(map, form, &[field]);
+}
 
-    let [u, v] = out.wraps(1, 0);
-    let texture = |name: String| json!({ "name": name, "wrapU": u, "wrapV": v, "invertY": true });
-    let material = json!({
-        "customType": "BABYLON.StandardMaterial",
-        "name": out.material.name,
-        "bumpTexture": texture(normal),
-        "diffuseTexture": albedo.map(texture),
+fn material<'a>(out: &mut Bundle<'a>, surface: Surface<'a>) {
+    let ([u, v], alpha) = (out.wraps(1, 0), surface.alpha());
+    let texture = |output| {
+        let (is_srgb, has_alpha) = (
+            matches!(output, Output::Albedo | Output::Emissive),
+            output == Output::Albedo && alpha != Alpha::Opaque,
+        );
+        let texture = |name| json!({ "name": name, "wrapU": u, "wrapV": v, "invertY": true, "gammaSpace": is_srgb, "hasAlpha": has_alpha });
+        out.link(output).map(texture)
+    };
+    let mut material = json!({
+        "customType": "BABYLON.PBRMaterial",
+        "name": surface.material.name,
+        "bumpTexture": texture(Output::Normal),
+        "albedoTexture": texture(Output::Albedo),
+        "useAlphaFromAlbedoTexture": alpha != Alpha::Opaque,
+        // `PBRMATERIAL_OPAQUE`, `PBRMATERIAL_ALPHATEST` and `PBRMATERIAL_ALPHABLEND`.
+        "transparencyMode": alpha as u8,
+        "alphaCutOff": surface.clip(),
+        "metallicTexture": texture(Output::Orm),
+        "metallic": u8::from(surface.has(Role::Metallic)),
+        "roughness": 1,
+        // Occlusion that is read from `metallicTexture` would darken the direct light too.
+        "ambientTexture": texture(Output::Orm).filter(|_| surface.has(Role::Occlusion)),
+        "useAmbientInGrayScale": true,
+        "useRoughnessFromMetallicTextureGreen": true,
+        "useRoughnessFromMetallicTextureAlpha": false,
+        "useMetallnessFromMetallicTextureBlue": true,
+        "emissiveTexture": texture(Output::Emissive),
+        "emissive": surface.has(Role::Emissive).then_some([1, 1, 1]),
         "useParallax": true,
         "useParallaxOcclusion": true,
-        "parallaxScaleBias": out.record.height_ratio,
+        "parallaxScaleBias": surface.record.height_ratio,
     });
+    drop_nulls(&mut material);
     out.text("json", format!("{material:#}\n"));
+    let green = "invertNormalMapX and invertNormalMapY: false, since they turn the parallax too";
+    let more = [
+        green,
+        "For a left-handed scene, and a mesh without tangents. Load the .json file with Material.Parse.",
+    ];
+    out.shipped("PBRMaterial", surface, surface.setting(&POM), &more);
+    if surface.cones().is_some() {
+        out.warn("the Babylon material keeps its own parallax; call relievo_cone.glsl from a material plugin of yours");
+    }
+}
+
+fn shared(out: &mut Bundle<'_>, _: &[&Bundle<'_>]) {
+    if out.export.shader.is_some() {
+        out.file("relievo_cone.glsl".into(), cone::GLSL);
+    }
 }

@@ -2,6 +2,8 @@
 
 mod babylon;
 mod bevy;
+mod cone;
+mod gltf;
 mod godot;
 mod playcanvas;
 mod shader;
@@ -10,24 +12,61 @@ mod unreal;
 mod user;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 
+pub use cone::{CONE, POM};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub use shader::{EngineShader, Setting};
 pub use user::user_shader;
 
-use crate::export::Bundle;
+use crate::export::{Bundle, Surface};
+use crate::project::Output;
 
-pub const ENGINES: &[Engine] =
-    &[unreal::ENGINE, unity::ENGINE, godot::ENGINE, bevy::ENGINE, babylon::ENGINE, playcanvas::ENGINE];
+pub const ENGINES: &[Engine] = &[
+    unreal::ENGINE,
+    unity::ENGINE,
+    godot::ENGINE,
+    bevy::ENGINE,
+    babylon::ENGINE,
+    playcanvas::ENGINE,
+    gltf::ENGINE,
+];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Engine {
     pub name: &'static str,
     pub shaders: &'static [EngineShader],
-    /// Adds a material's files, and what to enter in the engine.
-    pub export: fn(&mut Bundle<'_>),
+    /// Adds one map of a material or of an atlas's page, with its import settings.
+    pub texture: fn(&mut Bundle<'_>, Output),
+    /// Adds the engine's own material, once its maps are there.
+    pub material: for<'a> fn(&mut Bundle<'a>, Surface<'a>),
+    /// Adds what these materials and atlases have in common.
+    pub shared: fn(&mut Bundle<'_>, &[&Bundle<'_>]),
+    /// Adds what every file needs beside it.
+    pub finish: fn(&mut Bundle<'_>),
+}
+
+impl Engine {
+    /// Its marches whose step counts can be set.
+    pub fn tunable(self) -> Vec<&'static EngineShader> {
+        self.shaders.iter().filter(|shader| shader.most_steps().is_some()).collect()
+    }
+}
+
+/// By the name of their table under a material's `[steps]`.
+pub fn tunable() -> BTreeMap<&'static str, Vec<&'static EngineShader>> {
+    let engines = ENGINES.iter().map(|engine| (engine.name, engine.tunable()));
+    engines.filter(|(_, marches)| !marches.is_empty()).chain([(CONE.name, vec![&CONE])]).collect()
+}
+
+/// Leaves out the keys of maps that a material lacks.
+pub fn drop_nulls(value: &mut serde_json::Value) {
+    if let Some(object) = value.as_object_mut() {
+        object.retain(|_, value| !value.is_null());
+        object.values_mut().for_each(drop_nulls);
+    }
 }
 
 /// Reads the one of `all` that is displayed as the text given.

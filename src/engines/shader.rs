@@ -4,11 +4,13 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::render::{HitSource, Profile};
+use crate::render::Profile;
 use crate::scenario::scene::Technique;
 
 /// What most engines do: a default depth of their own, and the same shift along both UV axes.
 pub const TYPICAL: Profile = Profile { height_ratio: Some(0.05), stretch_aware: false, ..Profile::TEXTBOOK };
+/// Where an engine takes any count, `tune` tries up to this.
+pub const UNLIMITED: u32 = 128;
 pub const ANY_RATIO: [f64; 2] = [0.0, f64::MAX];
 
 #[derive(Debug)]
@@ -25,7 +27,7 @@ pub struct EngineShader {
     pub parameters: fn(Values) -> Vec<(&'static str, String)>,
 }
 
-/// Which step counts can be set, and up to what. 128 stands for no limit.
+/// Which step counts can be set, and up to what.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Steps {
     OneFetch,
@@ -75,10 +77,23 @@ impl EngineShader {
         self.steps != Steps::OneFetch
     }
 
+    /// `None` where no step count can be set.
+    pub fn most_steps(&self) -> Option<u32> {
+        if let Steps::Max(most) | Steps::MinAndMax(most) = self.steps { Some(most) } else { None }
+    }
+
     /// The settings of `max_steps` worth trying, in order.
     pub fn ladder(&self) -> Vec<u32> {
-        let (Steps::Max(most) | Steps::MinAndMax(most)) = self.steps else { return vec![1] };
-        (0..=most.ilog2()).map(|power| 1 << power).collect()
+        (0..=self.most_steps().unwrap_or(1).ilog2()).map(|power| 1 << power).collect()
+    }
+
+    /// As near to these counts as the engine takes.
+    pub fn tuned(&'static self, min: Option<u32>, max: u32) -> Setting {
+        let setting =
+            self.setting(max.min(self.most_steps().filter(|&most| most < UNLIMITED).unwrap_or(max)));
+        let min_steps =
+            min.filter(|_| matches!(self.steps, Steps::MinAndMax(_))).unwrap_or(setting.min_steps);
+        Setting { min_steps: min_steps.min(setting.max_steps), ..setting }
     }
 
     /// The least steps, where they can be set, keep the proportion of the engine's defaults.
@@ -96,11 +111,8 @@ impl EngineShader {
 
 impl Setting {
     pub fn technique(self) -> Technique {
-        if self.shader.profile.hit_source == HitSource::SHADER {
-            Technique::Shader
-        } else {
-            Technique::Engine(self.shader)
-        }
+        let is_named = |technique: &Technique| technique.to_string() == self.shader.name;
+        Technique::all().into_iter().find(is_named).expect("each shader is a technique")
     }
 
     /// `tune` and `export` both say this, so that they cannot differ.

@@ -1,6 +1,6 @@
 //! The user's own shader, as `tune` sees an engine's.
 
-use super::shader::{ANY_RATIO, EngineShader, Steps, number};
+use super::shader::{ANY_RATIO, EngineShader, Steps, UNLIMITED, number};
 use crate::render::{HitSource, Profile};
 use crate::scenario::scene::UserShader;
 
@@ -8,7 +8,7 @@ const STEPPED: EngineShader = EngineShader {
     name: "shader",
     profile: Profile { hit_source: HitSource::SHADER, ..Profile::TEXTBOOK },
     ratios: ANY_RATIO,
-    steps: Steps::MinAndMax(128),
+    steps: Steps::MinAndMax(UNLIMITED),
     reach: None,
     parameters: |values| {
         let steps = [("min_steps", values.min_steps), ("max_steps", values.max_steps)];

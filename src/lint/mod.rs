@@ -6,6 +6,7 @@
 mod alignment;
 mod correlate;
 mod curve;
+mod depth;
 mod fix;
 mod measure;
 mod orientation;
@@ -92,6 +93,10 @@ pub fn judge(material: &Material, maps: &Maps, mut findings: Vec<Finding>) -> Li
     }
     findings.extend(seam::judge(&measured, settings.wrap));
     findings.extend(statistics::judge(&measured, maps, settings));
+    // Any other cure changes what the normals imply, so this waits for those.
+    if findings.iter().all(|finding| finding.fix.is_empty() || finding.clone().at(&material.lint).is_none()) {
+        findings.extend(implied_ratio.and_then(|implied| depth::judge(implied, settings.height_ratio)));
+    }
     // Where the middle lies depends on which way is up.
     let is_open = |finding: &Finding| finding.severity != Severity::Note && finding.fix.is_empty();
     if findings.iter().any(|finding| {

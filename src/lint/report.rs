@@ -63,7 +63,7 @@ pub struct Finding {
     is_weak: bool,
 }
 
-/// A key of the material's file, and its new value.
+/// A key of the material's file, dotted if it is in a table, and its new value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Edit {
     pub key: String,

@@ -1,12 +1,122 @@
-//! The material's colour, filtered in linear light.
+//! The material's colour, filtered in linear light, and its opacity.
 
-use super::Map;
-use crate::project::Role;
-use crate::texture::TexelFormat;
+use serde_json::json;
+
+use super::sources::{packing, present};
+use super::{Map, Output, Sources, Stream, srgb_format};
+use crate::bake::{AlphaSurvey, Channels};
+use crate::diagnostic::Result;
+use crate::prepare::{self, Rgba, Rows};
+use crate::project::{Channel, HeightFrom, Material, Role};
+use crate::scenario::scene::Alpha;
+use crate::texture::{HeightFormat, Shape, TexelFormat};
 
 pub const ALBEDO: Map = Map {
-    inputs: |material| Vec::from_iter(material.sources.contains_key(&Role::Albedo).then_some(Role::Albedo)),
-    settings: |_| serde_json::Value::Null,
-    format: |_| TexelFormat::Rgba8Srgb,
-    make: |sources| sources.texture(Role::Albedo),
+    inputs: |material| {
+        let roles = present(material, Output::Albedo, &[Role::Albedo, Role::Opacity]);
+        (!roles.is_empty()).then_some(roles)
+    },
+    settings: |material @ Material { settings, sources, .. }| {
+        let is_one_file = sources.get(&Role::Opacity) == sources.get(&Role::Albedo);
+        json!((settings.alpha, settings.alpha_clip, is_one_file, alpha_holds_a_map(material)))
+    },
+    format: srgb_format,
+    working_bytes: 0,
+    make: |sources| make(sources, srgb_format(&sources.material.settings)),
 };
+
+pub const OPACITY: Map = Map {
+    inputs: |material| (ALBEDO.inputs)(material).filter(|_| !alpha_holds_a_map(material)),
+    format: |_| TexelFormat::Grey(HeightFormat::R8),
+    make: |sources| make(sources, TexelFormat::Grey(HeightFormat::R8)),
+    ..ALBEDO
+};
+
+fn make<'s>(sources: &'s Sources<'_>, format: TexelFormat) -> Result<Stream<'s>> {
+    let rows = rows(sources)?;
+    let shape = sources.shape(format, rows.size);
+    let survey = survey(sources, rows.size, shape)?;
+    let channels = match (use_of(sources.material, survey.as_ref()), &survey) {
+        (Alpha::Masked, Some(survey)) => Channels::ColourAndOpacity(survey.cuts()),
+        (Alpha::Translucent, _) => Channels::ColourAndOpacity(Vec::new()),
+        _ => Channels::Colour,
+    };
+    let has_alpha = survey.is_some_and(|survey| !survey.is_all_one());
+    Ok(Stream::of_rgba(rows, channels, None, shape).with_alpha(has_alpha))
+}
+
+/// White where there is only an opacity map.
+fn rows<'s>(sources: &'s Sources<'_>) -> Result<Rows<'s, Rgba>> {
+    let material = sources.material;
+    let mut rows = prepare::rgba(material, Role::Albedo)?.unwrap_or_else(|| Rows::filled([1, 1], [1.0; 4]));
+    if let Some(opacity) = opacity_rows(material)? {
+        rows = rows.combined(opacity, |texel, [opacity]| texel[3] = opacity);
+    }
+    sources.with_height(Output::Albedo, rows)
+}
+
+fn opacity_rows(material: &Material) -> Result<Option<Rows<'static, [f32; 1]>>> {
+    let Some(rows) = prepare::rgba(material, Role::Opacity)? else { return Ok(None) };
+    let pick = prepare::picker(material, Role::Opacity)?;
+    Ok(Some(rows.map(move |texel| [pick(texel)])))
+}
+
+/// Whether anything but 1 can be in the albedo's alpha. Reads a header at most.
+fn has_alpha(material: &Material) -> Result<bool> {
+    let own =
+        || prepare::header(material, Role::Albedo).map(|header| header.and_then(|header| header.alpha()));
+    Ok(material.sources.contains_key(&Role::Opacity)
+        || packing(material, Output::Albedo).is_some()
+        || own()?.is_some())
+}
+
+/// Reads the alpha once ahead of the colours, since what it holds decides how they are filtered.
+fn survey(sources: &Sources<'_>, source_size: [usize; 2], shape: Shape) -> Result<Option<AlphaSurvey>> {
+    let material = sources.material;
+    let alphas = match opacity_rows(material)? {
+        Some(opacity) => opacity.resized(source_size),
+        None if has_alpha(material)? => rows(sources)?.map(|texel| [texel[3]]),
+        None => return Ok(None),
+    };
+    let mut survey = AlphaSurvey::new(source_size, shape.size, shape.levels, material.settings.clip());
+    alphas.each(|row| {
+        survey.push(row.as_flattened());
+        Ok(())
+    })?;
+    Ok(Some(survey))
+}
+
+/// How an engine should take the albedo's alpha.
+pub fn alpha_use(sources: &Sources<'_>) -> Result<Alpha> {
+    let material = sources.material;
+    if material.settings.alpha.is_some() || alpha_holds_a_map(material) || !has_alpha(material)? {
+        return Ok(use_of(material, None));
+    }
+    let size = rows(sources)?.size;
+    let survey = survey(sources, size, Shape { format: TexelFormat::Rgba8, size, levels: 1 })?;
+    Ok(use_of(material, survey.as_ref()))
+}
+
+/// An albedo's own alpha counts only as a cut-out, since a soft one is mostly some other map.
+fn use_of(material: &Material, survey: Option<&AlphaSurvey>) -> Alpha {
+    match (material.settings.alpha, survey) {
+        _ if alpha_holds_a_map(material) => Alpha::Opaque,
+        (Some(declared), _) => declared,
+        (_, Some(survey)) if survey.is_cut_out() => Alpha::Masked,
+        (_, Some(survey)) if survey.shows_through() && material.sources.contains_key(&Role::Opacity) => {
+            Alpha::Translucent
+        }
+        _ => Alpha::Opaque,
+    }
+}
+
+/// Whether the albedo's alpha is the height or the smoothness, and no opacity map takes its place.
+fn alpha_holds_a_map(material @ Material { sources, settings, .. }: &Material) -> bool {
+    let is_albedo =
+        |role| sources.get(&role).is_some_and(|source| Some(source) == sources.get(&Role::Albedo));
+    let is_height = is_albedo(Role::Height)
+        && settings.height_from == HeightFrom::Height
+        && settings.channel == Some(Channel::A);
+    !sources.contains_key(&Role::Opacity)
+        && (is_height || is_albedo(Role::Smoothness) || packing(material, Output::Albedo).is_some())
+}

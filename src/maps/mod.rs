@@ -1,25 +1,28 @@
 //! The table of the maps that can be baked. A new one is a file here and a row below.
 
 mod albedo;
+mod cone;
+mod emissive;
 mod height;
 mod normal;
+mod orm;
+mod sources;
+mod stream;
 
-use std::cell::OnceCell;
-
+pub use albedo::alpha_use;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use sources::{Sources, hold_height, packing, peak_memory, source_chain};
+pub use stream::Stream;
 
-use crate::bake::{Height, fit};
 use crate::diagnostic::Result;
-use crate::prepare;
 use crate::project::{Material, Role, Settings};
-use crate::source::Header;
-use crate::texture::{TexelFormat, Texture};
+use crate::texture::{ColorFormat, TexelFormat};
 
 macro_rules! table {
     ($(#[$channels:meta] $output:ident => $map:path,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-        #[derive(strum::Display, strum::EnumString)]
+        #[derive(strum::Display, strum::IntoStaticStr)]
         #[serde(rename_all = "lowercase")]
         #[strum(serialize_all = "lowercase")]
         pub enum Output {
@@ -45,75 +48,45 @@ table! {
     Max => height::MAX,
     /// A unit vector in red, green and blue, in OpenGL convention.
     Normal => normal::NORMAL,
-    /// sRGB colour, and linear alpha.
+    /// sRGB colour, and the opacity in alpha.
     Albedo => albedo::ALBEDO,
+    /// The opacity by itself, in red.
+    Opacity => albedo::OPACITY,
+    /// Occlusion, roughness and metallic, in red, green and blue.
+    Orm => orm::ORM,
+    /// sRGB colour.
+    Emissive => emissive::EMISSIVE,
+    /// The height in red, and its relaxed cone in green.
+    Cone => cone::CONE,
 }
 
 pub struct Map {
-    /// The sources that it reads, where `Role::Height` is the height whatever that is taken from. With none,
-    /// the material has no such map.
-    pub inputs: fn(&Material) -> Vec<Role>,
-    /// What else is in its cache key, beside its inputs and the settings by which they are read.
+    /// The sources that it reads, where `Role::Height` is the height whatever that is taken from. `None`: the
+    /// material has no such map.
+    pub inputs: fn(&Material) -> Option<Vec<Role>>,
+    /// What else is in its cache key, beside its format, its inputs and the settings by which they are read.
     pub settings: fn(&Material) -> serde_json::Value,
     pub format: fn(&Settings) -> TexelFormat,
-    pub make: fn(&Sources) -> Result<Texture>,
+    /// What it holds for each texel of the height. 0 for one that is made from passing rows.
+    pub working_bytes: usize,
+    pub make: for<'s> fn(&'s Sources<'_>) -> Result<Stream<'s>>,
 }
 
 impl Output {
-    /// The baked form of the map that atlases know by this role.
-    pub fn of(role: Role) -> Self {
-        role.key().parse().expect("an atlas holds only maps that can be baked")
-    }
+    /// What an atlas or an export can hold.
+    pub const SHIPPED: [Self; 6] =
+        [Self::Height, Self::Normal, Self::Albedo, Self::Orm, Self::Emissive, Self::Cone];
 
-    pub fn inputs(self, material: &Material) -> Vec<Role> {
+    pub fn inputs(self, material: &Material) -> Option<Vec<Role>> {
         (self.map().inputs)(material)
     }
-}
 
-/// A material, whose height is read once however many maps need it.
-pub struct Sources<'a> {
-    pub material: &'a Material,
-    height: OnceCell<Result<Height>>,
-}
-
-impl<'a> Sources<'a> {
-    pub fn of(material: &'a Material) -> Self {
-        Self { material, height: OnceCell::new() }
-    }
-
-    pub fn height(&self) -> Result<&Height> {
-        self.height.get_or_init(|| prepare::height(self.material)).as_ref().map_err(Clone::clone)
-    }
-
-    /// The chain of a source that is among the map's inputs.
-    pub fn texture(&self, role: Role) -> Result<Texture> {
-        Ok(prepare::texture(self.material, role)?.expect("the material has each of a map's inputs"))
+    /// Whether it is made from any of the material's images.
+    pub fn has_source(self, material: &Material) -> bool {
+        self.inputs(material).is_some_and(|roles| !roles.is_empty())
     }
 }
 
-/// Whether any of `outputs` needs the height whole. Its own chain can be made from passing rows.
-pub fn hold_height(material: &Material, outputs: &[Output]) -> bool {
-    outputs.iter().any(|&output| output != Output::Height && output.inputs(material).contains(&Role::Height))
-}
-
-/// About the most bytes that making `outputs` holds at once. `height` is the header of the height's source.
-pub fn peak_memory(material: &Material, height: Header, outputs: &[Output]) -> usize {
-    let settings = &material.settings;
-    let of_input = |output: Output, role| {
-        let chain =
-            |size| (output.map().format)(settings).level_bytes(fit(size, settings.max_size), 0) / 3 * 4;
-        match material.sources.get(&role).filter(|_| role != Role::Height) {
-            Some(source) => prepare::open(material, role, source)
-                .map_or(0, |image| image.header.decoding_bytes() + chain(image.header.size)),
-            None if output == Output::Height => 0,
-            // The chain, and as much again to work in.
-            None => 2 * chain(height.size),
-        }
-    };
-    let made = outputs
-        .iter()
-        .map(|&output| output.inputs(material).into_iter().map(|role| of_input(output, role)).sum());
-    let is_held = hold_height(material, outputs) || !prepare::can_stream(settings, height);
-    let held = if is_held { prepare::held_bytes(settings, height) } else { 0 };
-    height.decoding_bytes() + held + made.max().unwrap_or(0)
+fn srgb_format(settings: &Settings) -> TexelFormat {
+    if settings.color_format == ColorFormat::Bc7 { TexelFormat::Bc7Srgb } else { TexelFormat::Rgba8Srgb }
 }

@@ -2,23 +2,67 @@
 
 use serde_json::json;
 
-use super::Map;
-use crate::bake;
-use crate::project::{Material, Role};
-use crate::texture::TexelFormat;
+use super::sources::{packing, present};
+use super::{Map, Output, Sources, Stream};
+use crate::bake::{Channels, Slopes};
+use crate::diagnostic::Result;
+use crate::plane::Wrap;
+use crate::prepare::{self, Rgba, Rows};
+use crate::project::{Material, Role, Settings};
+use crate::texture::{NormalFormat, TexelFormat};
 
 pub const NORMAL: Map = Map {
-    inputs: |material| vec![if is_derived(material) { Role::Height } else { Role::Normal }],
-    settings: |material| {
-        json!(is_derived(material).then_some((material.settings.height_ratio, material.settings.wrap)))
-    },
-    format: |_| TexelFormat::Rgba8,
-    make: |sources| match is_derived(sources.material) {
-        true => Ok(bake::derived_normals(sources.height()?, sources.material.settings.wrap)),
-        false => sources.texture(Role::Normal),
+    inputs: |material| Some([present(material, Output::Normal, &[]), vec![source(material)]].concat()),
+    settings,
+    format,
+    working_bytes: 0,
+    make: |sources| {
+        let rows = sources.with_height(Output::Normal, rows(sources)?)?;
+        let shape = sources.shape(format(&sources.material.settings), rows.size);
+        let has_alpha = packing(sources.material, Output::Normal).is_some();
+        Ok(Stream::of_rgba(rows, Channels::Normal, None, shape).with_alpha(has_alpha))
     },
 };
 
-fn is_derived(material: &Material) -> bool {
-    !material.sources.contains_key(&Role::Normal)
+pub fn source(material: &Material) -> Role {
+    if material.sources.contains_key(&Role::Normal) { Role::Normal } else { Role::Height }
+}
+
+pub fn settings(material @ Material { settings, .. }: &Material) -> serde_json::Value {
+    json!((source(material) == Role::Height).then_some((settings.height_ratio, settings.wrap)))
+}
+
+fn format(settings: &Settings) -> TexelFormat {
+    if settings.normal_format == NormalFormat::Bc5 { TexelFormat::Bc5 } else { TexelFormat::Rgba8 }
+}
+
+pub fn rows<'s>(sources: &'s Sources<'_>) -> Result<Rows<'s, Rgba>> {
+    prepare::rgba(sources.material, Role::Normal)?.map_or_else(|| derived(sources), Ok)
+}
+
+fn derived<'s>(sources: &'s Sources<'_>) -> Result<Rows<'s, Rgba>> {
+    let (heights, wrap) = (sources.height_rows()?, sources.material.settings.wrap);
+    let (size, slopes, mut heights) =
+        (heights.facts.size, Slopes::new(heights.facts, wrap), heights.pulled()?);
+    let mut first = Vec::new();
+    heights.next(&mut first)?;
+    let mut last = first.clone();
+    if wrap[1] == Wrap::Repeat {
+        // The first row needs the last, and a file can only be read from its top.
+        let mut ahead = sources.height_rows()?.pulled()?;
+        (0..size[1]).try_for_each(|_| ahead.next(&mut last))?;
+    }
+    let (mut window, mut y) = ([last, first.clone(), Vec::new()], 0);
+    Ok(Rows::new(size, move |normals| {
+        let [above, level, below] = &mut window;
+        match wrap[1] {
+            _ if y + 1 < size[1] => heights.next(below)?,
+            Wrap::Repeat => below.clone_from(&first),
+            Wrap::Clamp => below.clone_from(level),
+        }
+        slopes.row(y, [above, level, below], normals);
+        window.rotate_left(1);
+        y += 1;
+        Ok(())
+    }))
 }

@@ -71,7 +71,7 @@ impl Ledger {
     /// Opens `.relievo-KIND.json` in a folder that is the project's, or nobody's yet.
     pub fn open(project: &Project, folder: &Path, kind: &str) -> Result<Self> {
         let ledger = Self::open_unchecked(project, folder, kind, |_| None)?;
-        ledger.claim(|_| Kinship::Some, None).map(|()| ledger)
+        ledger.claim(|_| Some(Kinship::Some), None).map(|()| ledger)
     }
 
     /// As `open`, but `claim` is left to the caller. `migrate` reads a file of an earlier version.
@@ -115,9 +115,10 @@ impl Ledger {
     }
 
     /// Fails if the folder is another project's or engine's. One that is taken over keeps its files, unlisted.
-    pub fn claim(&self, kinship: impl Fn(&Entry) -> Kinship, engine: Option<Engine>) -> Result<()> {
+    /// `kinship` is `None` for a file that says nothing of whose the folder is.
+    pub fn claim(&self, kinship: impl Fn(&Entry) -> Option<Kinship>, engine: Option<Engine>) -> Result<()> {
         let mut listing = self.listing();
-        let kinship = || Kinship::of(listing.files.values().map(&kinship));
+        let kinship = || Kinship::of(listing.files.values().filter_map(&kinship));
         let mut claim =
             listing.project.iter().try_for_each(|owner| owner.check(&self.project, &self.folder, kinship));
         if let Some(other) =
@@ -161,20 +162,20 @@ impl Ledger {
 
     /// Replaces `name` with `bytes`, unless that would lose the user's.
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        let draft = self.draft(name, |file| file.write_all(bytes))?;
+        let draft = self.draft(name, |file| {
+            file.write_all(bytes).map_err(|error| Diagnostic::io("write", &self.path(name), error))
+        })?;
         self.standing_of(&draft)?.check(&self.path(name), self.overwrite)?;
         self.install(draft)
     }
 
-    pub fn draft(&self, name: &str, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<Draft> {
+    pub fn draft(&self, name: &str, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<Draft> {
         let path = self.path(name);
-        let draft = || -> io::Result<Draft> {
-            let mut file = atomic::temporary_in(atomic::folder_of(&path))?;
-            fill(file.as_file_mut())?;
-            let (hash, bytes) = file.rewind().and_then(|()| hash_stream(&file))?;
-            Ok(Draft { name: name.into(), file, entry: Entry { hash, bytes, ..Entry::default() } })
-        };
-        draft().map_err(|error| Diagnostic::io("write", &path, error))
+        let fault = |error| Diagnostic::io("write", &path, error);
+        let mut file = atomic::temporary_in(atomic::folder_of(&path)).map_err(fault)?;
+        fill(file.as_file_mut())?;
+        let (hash, bytes) = file.rewind().and_then(|()| hash_stream(&file)).map_err(fault)?;
+        Ok(Draft { name: name.into(), file, entry: Entry { hash, bytes, ..Entry::default() } })
     }
 
     /// Of the file that `draft` would replace. One with the draft's own bytes is ours, listed or not.
@@ -191,7 +192,7 @@ impl Ledger {
         let install = || -> io::Result<()> {
             (&self.lock.file)
                 .write_all(format!("\n{}", serde_json::to_string(&(&name, &entry))?).as_bytes())?;
-            Ok(file.persist(&path).map(drop)?)
+            atomic::replacing(&path, || Ok(file.persist(&path).map(drop)?))
         };
         install().map_err(|error| Diagnostic::io("write", &path, error))?;
         listing.files.insert(name, entry);

@@ -1,11 +1,13 @@
 //! What the pipeline tells whoever shows its work.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::live::ProjectState;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint;
 use crate::pipeline::bake::MaterialBake;
+use crate::pipeline::export::MaterialExport;
 use crate::plane::Picture;
 use crate::report::CaseResult;
 use crate::scenario::{CaseId, Metrics, Scene};
@@ -38,6 +40,8 @@ pub enum Event {
     /// A trouble that fails nothing, such as an export that was edited and is kept.
     Warning(Diagnostic),
     Adapter(String),
+    /// The folder of an `[[export]]` is as current as it can be made.
+    Exported(PathBuf, Vec<MaterialExport>),
 
     // The rest come only while watching.
     /// The project as it now is. It comes before any other event about what is new in it.

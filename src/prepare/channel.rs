@@ -45,7 +45,7 @@ impl Picker {
     }
 
     /// Refuses a picture that has turned out to be coloured.
-    pub fn finish(self, material: &Material) -> Result<()> {
+    pub fn finish(&self, material: &Material) -> Result<()> {
         match self {
             Self::Grey(greyness) if greyness.is_coloured() => {
                 Err(Diagnostic::new("the image is in colour, so its height channel is ambiguous")

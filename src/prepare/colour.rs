@@ -1,118 +1,96 @@
 //! A material's other maps.
 
-use std::path::Path;
-
-use super::{HeightRows, check_finite, each_band, height_source};
-use crate::bake::{self, ColourChain, ColourKind, HeightChain, srgb};
-use crate::diagnostic::Result;
-use crate::memory;
+use super::rows::{Rgba, Rows};
+use super::{check_finite, next_band};
+use crate::bake::{self, srgb};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Plane;
-use crate::project::{Convention, Material, Role, Settings};
+use crate::project::{Channel, Convention, Material, Role, Settings};
 use crate::source::{Header, Image, Sample, Samples, each_type};
-use crate::texture::{HeightFormat, Texture};
 
 /// A two-channel normal map, such as BC5, leaves z out: its blue is black or mid-grey.
 const ABSENT_Z: f32 = 0.005;
 
-/// The full chain of one of a material's maps, or `None` if it has no such source.
-///
-/// Normals are `Rgba8` in OpenGL convention, and albedo and emissive `Rgba8Srgb`. The height has the
-/// material's format, and every other map is R8.
-pub fn texture(material: &Material, role: Role) -> Result<Option<Texture>> {
-    let settings = &material.settings;
-    if role == Role::Height {
-        let (source, image) = height_source(material)?;
-        let rows = HeightRows::open(material, source, image)?;
-        check_room(source.path.as_path(), rows.facts.size)?;
-        let mut chain = HeightChain::new(rows.facts.size, settings.format);
-        rows.each(|row| {
-            chain.push(row);
-            Ok(())
-        })?;
-        return Ok(Some(chain.into_texture()));
-    }
-    let Some(image) = open(material, role)? else { return Ok(None) };
-    let (from, to) = (image.header.size, bake::fit(image.header.size, settings.max_size));
-    check_room(image.path(), from)?;
-    let kind = match role {
-        Role::Normal => ColourKind::Normal,
-        Role::Albedo | Role::Emissive => ColourKind::Colour,
-        _ => {
-            return Ok(Some(bake::height_chain(
-                &bake::resample(&grey(material, role, image)?, to),
-                HeightFormat::R8,
-            )));
-        }
+/// A source's rows, at its own size: normals as vectors in OpenGL convention, albedo and emissive in linear light,
+/// and any other map as it is stored. `None` if the material has no such source.
+pub fn rgba(material: &Material, role: Role) -> Result<Option<Rows<'static, Rgba>>> {
+    Ok(open(material, role)?.map(|image| match role {
+        Role::Normal => normal_rows(image, &material.settings),
+        Role::Albedo | Role::Emissive => rows(image, Curve::Srgb),
+        _ => rows(image, Curve::Linear),
+    }))
+}
+
+/// Passes each row of a source to `take`: normals as in `rgba`, and any other map in linear light.
+pub fn map_rows(material: &Material, role: Role, mut take: impl FnMut(&[Rgba]) + Send) -> Result<()> {
+    let rows = match open(material, role)? {
+        Some(image) if role == Role::Normal => normal_rows(image, &material.settings),
+        Some(image) => rows(image, Curve::Srgb),
+        None => return Ok(()),
     };
-    let mut chain = ColourChain::new(kind, from, to);
-    match kind {
-        ColourKind::Normal => normal_rows(image, settings, |row| chain.push(row))?,
-        ColourKind::Colour => rows(image, Curve::Srgb, |row| chain.push(row))?,
-    }
-    Ok(Some(chain.into_texture()))
-}
-
-/// For a chain of up to four bytes a texel, and as much again to make it from.
-fn check_room(path: &Path, [width, height]: [usize; 2]) -> Result<()> {
-    memory::check("baking it", 8 * width * height).map_err(|error| error.in_file(path))
-}
-
-/// Passes each row of a source to `take`, at the source's size: normals as vectors in OpenGL convention,
-/// any other map in linear light. Passes none if there is no such source.
-pub fn map_rows(material: &Material, role: Role, mut take: impl FnMut(&[[f32; 4]]) + Send) -> Result<()> {
-    match open(material, role)? {
-        Some(image) if role == Role::Normal => normal_rows(image, &material.settings, take),
-        Some(image) => rows(image, Curve::Srgb, |row| take(row)),
-        None => Ok(()),
-    }
+    let pick = (role == Role::Occlusion).then(|| picker(material, role)).transpose()?;
+    rows.each(|row| {
+        pick.iter().for_each(|pick| row.iter_mut().for_each(|texel| *texel = [pick(*texel); 4]));
+        take(row);
+        Ok(())
+    })
 }
 
 pub fn unit_normals(image: Image, settings: &Settings) -> Result<Plane<[f32; 3]>> {
-    let (size, mut texels) = (image.header.size, Vec::with_capacity(image.header.texels()));
-    normal_rows(image, settings, |row| texels.extend(row.iter().map(|&[x, y, z, _]| bake::unit([x, y, z]))))?;
-    Ok(Plane::new(size[0], size[1], texels))
+    normal_rows(image, settings).map(|[x, y, z, _]| bake::unit([x, y, z])).into_plane()
 }
 
 /// Relative luminance, from linear light with the Rec. 709 weights.
 pub fn luminance(image: Image) -> Result<Vec<f32>> {
-    let mut texels = Vec::with_capacity(image.header.texels());
-    let luminance = |&[r, g, b, _]: &[f32; 4]| g + 0.2126 * (r - g) + 0.0722 * (b - g);
-    rows(image, Curve::Srgb, |row| texels.extend(row.iter().map(luminance)))?;
-    Ok(texels)
+    let luminance = |[r, g, b, _]: Rgba| g + 0.2126 * (r - g) + 0.0722 * (b - g);
+    Ok(rows(image, Curve::Srgb).map(luminance).into_plane()?.texels)
+}
+
+pub fn header(material: &Material, role: Role) -> Result<Option<Header>> {
+    Ok(open(material, role)?.map(|image| image.header))
 }
 
 fn open(material: &Material, role: Role) -> Result<Option<Image>> {
     material.sources.get(&role).map(|source| super::open(material, role, source)).transpose()
 }
 
-/// A grey image gives its grey. A packed one is read as glTF packs occlusion, roughness and metallic, and a
-/// file shared with another map gives its alpha for opacity or smoothness.
-fn grey(material: &Material, role: Role, image: Image) -> Result<Plane<f32>> {
-    let shared = material.sources.values().filter(|source| source.path == image.path()).count() > 1;
-    let in_alpha = shared && image.header.alpha().is_some();
-    let pick = |&[r, g, b, a]: &[f32; 4]| match role {
-        Role::Opacity | Role::Smoothness if in_alpha => a,
-        Role::Opacity => r * a,
-        Role::Roughness => g,
-        Role::Metallic => b,
-        _ => r,
-    };
-    let (size, mut texels) = (image.header.size, Vec::with_capacity(image.header.texels()));
-    rows(image, Curve::Linear, |row| texels.extend(row.iter().map(pick)))?;
-    Ok(Plane::new(size[0], size[1], texels))
+/// The channel of its source that holds a one-channel map. Unless the material says which, a packed image is read
+/// as glTF packs occlusion, roughness and metallic, and a file shared with another map gives its alpha for opacity
+/// or smoothness. `None`: red times alpha, since a mask may be painted in either.
+fn channel(material: &Material, role: Role) -> Result<Option<Channel>> {
+    let path = &material.sources[&role].path;
+    let has_alpha =
+        || header(material, role).map(|header| header.and_then(|header| header.alpha()).is_some());
+    let is_shared = material.sources.values().filter(|source| source.path == *path).count() > 1;
+    Ok(match (material.settings.channels.get(&role), role) {
+        (Some(Channel::A), _) if !has_alpha()? => {
+            let key = role.key();
+            let error =
+                Diagnostic::new(format!("the {key} is to be read from alpha, but the image has none"));
+            return Err(error.in_file(path).with_help(format!("save it with alpha, or set `channel.{key}`")));
+        }
+        (Some(&channel), _) => Some(channel),
+        (_, Role::Opacity | Role::Smoothness) if is_shared && has_alpha()? => Some(Channel::A),
+        (_, Role::Opacity) => None,
+        (_, Role::Roughness) => Some(Channel::G),
+        (_, Role::Metallic) => Some(Channel::B),
+        _ => Some(Channel::R),
+    })
 }
 
-fn normal_rows(image: Image, settings: &Settings, mut take: impl FnMut(&[[f32; 4]]) + Send) -> Result<()> {
+/// Takes a one-channel map from a texel of its source.
+pub fn picker(material: &Material, role: Role) -> Result<impl Fn(Rgba) -> f32 + Send + Sync + use<>> {
+    let channel = channel(material, role)?;
+    Ok(move |texel: Rgba| channel.map_or(texel[0] * texel[3], |channel| texel[channel as usize]))
+}
+
+fn normal_rows(image: Image, settings: &Settings) -> Rows<'static, Rgba> {
     let green = if settings.normal_convention == Convention::DirectX { -1.0 } else { 1.0 };
-    let red = if settings.normal_flip_red { -1.0 } else { 1.0 };
-    rows(image, Curve::Vector, |row| {
-        for texel in row.iter_mut() {
-            let [x, y, z, _] = *texel;
-            let (x, y) = if settings.normal_swap { (y, x) } else { (x, y) };
-            let z = if z > ABSENT_Z { z } else { (1.0 - x * x - y * y).max(0.0).sqrt() };
-            *texel = [x * red, y * green, z, 1.0];
-        }
-        take(row);
+    let (red, swaps) = (if settings.normal_flip_red { -1.0 } else { 1.0 }, settings.normal_swap);
+    rows(image, Curve::Vector).map(move |[x, y, z, _]| {
+        let (x, y) = if swaps { (y, x) } else { (x, y) };
+        let z = if z > ABSENT_Z { z } else { (1.0 - x * x - y * y).max(0.0).sqrt() };
+        [x * red, y * green, z, 1.0]
     })
 }
 
@@ -126,38 +104,32 @@ enum Curve {
     Vector,
 }
 
-/// Passes each row to `take` as RGBA.
-fn rows(image: Image, curve: Curve, mut take: impl FnMut(&mut [[f32; 4]]) + Send) -> Result<()> {
+fn rows(mut image: Image, curve: Curve) -> Rows<'static, Rgba> {
     // Only a height can have voids.
-    let (header, path) = (Header { no_data: None, ..image.header }, image.path().to_owned());
-    let (mut row, mut table) = (Vec::new(), Vec::new());
-    each_band(image, |band, top| {
-        check_finite(&band, header, header.channels, top).map_err(|error| error.in_file(&path))?;
-        let [scale, offset] = match curve {
-            Curve::Vector if !header.unsigned => {
-                each_type!(&band, values => vector_scaling(values, header.channels))
+    let header = Header { no_data: None, ..image.header };
+    let (mut band, mut start, mut y) = (Samples::U8(Vec::new()), 0, 0);
+    let (mut table, mut scaling) = (Vec::new(), VECTOR_SCALINGS[0]);
+    Rows::new(header.size, move |row| {
+        if start == band.len() {
+            (band, start) = (next_band(&mut image)?, 0);
+            check_finite(&band, header, header.channels, y).map_err(|error| error.in_file(image.path()))?;
+            if curve == Curve::Vector && !header.unsigned {
+                scaling = each_type!(&band, values => vector_scaling(values, header.channels));
             }
-            _ => VECTOR_SCALINGS[0],
-        };
+        }
         let decode = |value: f64| match curve {
             Curve::Srgb if header.unsigned => srgb::to_linear(value) as f32,
-            Curve::Vector => (scale * value + offset).clamp(-1.0, 1.0) as f32,
+            Curve::Vector => (scaling[0] * value + scaling[1]).clamp(-1.0, 1.0) as f32,
             _ => value.clamp(0.0, 1.0) as f32,
         };
-        let row_samples = header.size[0] * header.channels;
-        for span in (0..band.len()).step_by(row_samples).map(|start| start..start + row_samples) {
-            match &band {
-                Samples::U8(codes) => {
-                    look_up(&codes[span], header.channels, u8::MAX, &mut table, decode, &mut row)
-                }
-                Samples::U16(codes) => {
-                    look_up(&codes[span], header.channels, u16::MAX, &mut table, decode, &mut row)
-                }
-                _ => {
-                    each_type!(&band, values => expand(&values[span], header.channels, |v| decode(v.value()), &mut row))
-                }
+        let span = start..start + header.size[0] * header.channels;
+        (start, y) = (span.end, y + 1);
+        match &band {
+            Samples::U8(codes) => look_up(&codes[span], header.channels, u8::MAX, &mut table, decode, row),
+            Samples::U16(codes) => look_up(&codes[span], header.channels, u16::MAX, &mut table, decode, row),
+            _ => {
+                each_type!(&band, values => expand(&values[span], header.channels, |v| decode(v.value()), row))
             }
-            take(&mut row);
         }
         Ok(())
     })

@@ -1,7 +1,8 @@
 //! A material's height: channel, range, encoding, invert, normalize and resize, in that order.
 
 use super::channel::{Picker, settings_file};
-use super::{check_finite, colour, each_band, open};
+use super::rows::{Rows, overlap};
+use super::{check_finite, colour, next_band, open};
 use crate::bake::{self, Height, HeightFacts, Remap, RemapTable, Resampler};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::memory;
@@ -36,10 +37,10 @@ pub fn height(material: &Material) -> Result<Height> {
 pub struct HeightRows<'a> {
     pub facts: HeightFacts,
     material: &'a Material,
-    rows: Rows<'a>,
+    rows: Origin<'a>,
 }
 
-enum Rows<'a> {
+enum Origin<'a> {
     Streamed(&'a Source, Image, Remap),
     Held(std::borrow::Cow<'a, Height>),
 }
@@ -53,7 +54,7 @@ impl<'a> HeightRows<'a> {
             return Ok(Self {
                 facts: height.facts,
                 material,
-                rows: Rows::Held(std::borrow::Cow::Owned(height)),
+                rows: Origin::Held(std::borrow::Cow::Owned(height)),
             });
         }
         let range = given_range(material, image.header).map_err(|error| error.in_file(&source.path))?;
@@ -61,12 +62,12 @@ impl<'a> HeightRows<'a> {
         Ok(Self {
             facts: facts(settings, image.header, remap),
             material,
-            rows: Rows::Streamed(source, image, remap),
+            rows: Origin::Streamed(source, image, remap),
         })
     }
 
     pub fn of(material: &'a Material, height: &'a Height) -> Self {
-        Self { facts: height.facts, material, rows: Rows::Held(std::borrow::Cow::Borrowed(height)) }
+        Self { facts: height.facts, material, rows: Origin::Held(std::borrow::Cow::Borrowed(height)) }
     }
 
     /// Passes each row to `take`, top first. A fault in the source may show only after the last.
@@ -74,13 +75,13 @@ impl<'a> HeightRows<'a> {
         let [width, rows] = self.facts.size;
         let mut row = Vec::new();
         match self.rows {
-            Rows::Held(height) => (0..rows).try_for_each(|y| {
+            Origin::Held(height) => (0..rows).try_for_each(|y| {
                 height.row(y, &mut row);
                 take(&row)
             }),
-            Rows::Streamed(source, image, remap) => {
+            Origin::Streamed(source, image, remap) => {
                 let mut table = None;
-                picked_bands(self.material, source, image, |band| {
+                overlap(picked_bands(self.material, source, image)?, |band| {
                     let table = table.get_or_insert_with(|| RemapTable::new(remap, &band, width * rows));
                     (0..band.len()).step_by(width).try_for_each(|start| {
                         table.apply(&band, start..start + width, &mut row);
@@ -89,6 +90,31 @@ impl<'a> HeightRows<'a> {
                 })
             }
         }
+    }
+
+    /// For a reader that takes them beside another map's.
+    pub fn pulled(self) -> Result<Rows<'a, f32>> {
+        let (size @ [width, rows], mut y) = (self.facts.size, 0);
+        Ok(match self.rows {
+            Origin::Held(height) => Rows::new(size, move |row| {
+                height.row(y, row);
+                y += 1;
+                Ok(())
+            }),
+            Origin::Streamed(source, image, remap) => {
+                let mut read = picked_bands(self.material, source, image)?;
+                let (mut band, mut start) = (read()?.0, 0);
+                let table = RemapTable::new(remap, &band, width * rows);
+                Rows::new(size, move |row| {
+                    if start == band.len() {
+                        (band, start) = (read()?.0, 0);
+                    }
+                    table.apply(&band, start..start + width, row);
+                    start += width;
+                    Ok(())
+                })
+            }
+        })
     }
 }
 
@@ -121,7 +147,7 @@ fn height_from(material: &Material, source: &Source, image: Image) -> Result<Hei
         HeightFrom::Height => {
             let given = given_range(material, header).map_err(|error| error.in_file(&source.path))?;
             let mut all: Option<Samples> = None;
-            picked_bands(material, source, image, |band| {
+            overlap(picked_bands(material, source, image)?, |band| {
                 match &mut all {
                     Some(all) => all.append(band, header.texels()),
                     None => all = Some(band),
@@ -176,14 +202,14 @@ fn apart([low, high]: [f64; 2]) -> [f64; 2] {
     [low, if high > low { high } else { low + low.abs().max(1.0) }]
 }
 
-fn picked_bands(
-    material: &Material,
-    source: &Source,
-    image: Image,
-    mut take: impl FnMut(Samples) -> Result<()> + Send,
-) -> Result<()> {
+/// Reads the next band of the height's channel, and says whether it is the last.
+fn picked_bands<'a>(
+    material: &'a Material,
+    source: &'a Source,
+    mut image: Image,
+) -> Result<impl FnMut() -> Result<(Samples, bool)> + Send + 'a> {
     let in_source = |error: Diagnostic| error.in_file(&source.path);
-    let mut picker = Picker::new(image.header, material).map_err(in_source)?;
+    let (mut picker, mut top) = (Picker::new(image.header, material).map_err(in_source)?, 0);
     let (header, file) = (image.header, settings_file(material));
     let help = match image.is_raw() {
         true => {
@@ -193,12 +219,15 @@ fn picked_bands(
             format!("if such texels are voids, set `no_data` to their value (nan, inf or -inf) in {file}")
         }
     };
-    each_band(image, |band, top| {
-        let heights = picker.pick(band);
+    Ok(move || {
+        let heights = picker.pick(next_band(&mut image)?);
         check_finite(&heights, header, 1, top).map_err(|error| in_source(error.with_help(&help)))?;
-        take(heights)
-    })?;
-    picker.finish(material).map_err(in_source)
+        top += heights.len() / header.size[0];
+        if top == header.size[1] {
+            picker.finish(material).map_err(in_source)?;
+        }
+        Ok((heights, top == header.size[1]))
+    })
 }
 
 /// Refuses a `range` written in integer codes, which would leave the map all but flat.

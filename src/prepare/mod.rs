@@ -3,9 +3,11 @@
 mod channel;
 mod colour;
 mod height;
+mod rows;
 
-pub use colour::{map_rows, texture};
+pub use colour::{header, map_rows, picker, rgba};
 pub use height::{HeightRows, can_stream, height, height_source, held_bytes};
+pub use rows::{Rgba, Rows, larger};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::{HeightFrom, Material, Role, Settings, Source};
@@ -23,9 +25,21 @@ pub fn open(material: &Material, role: Role, source: &Source) -> Result<Image> {
 /// here counts for every source, which costs a bake at worst.
 pub fn deciding(settings: &Settings, role: Role) -> Settings {
     let plain = Settings::default();
-    let Settings { height_ratio, tile_size, format, container, .. } = plain;
-    let mut kept =
-        Settings { height_ratio, tile_size, format, container, outputs: Vec::new(), ..settings.clone() };
+    let Settings { height_ratio, tile_size, format, container, normal_format, color_format, .. } = plain;
+    let (outputs, steps, mut kept) = (Vec::new(), Default::default(), settings.clone());
+    kept = Settings {
+        height_ratio,
+        tile_size,
+        format,
+        container,
+        normal_format,
+        color_format,
+        outputs,
+        steps,
+        ..kept
+    };
+    kept = Settings { alpha: None, alpha_clip: None, widen_roughness: false, height_in: None, ..kept };
+    kept.channels.retain(|&other, _| other == role);
     let read = if role == Role::Height { settings.height_from.role() } else { role };
     kept.layers.retain(|&other, _| other == read);
     if role != Role::Height {
@@ -39,19 +53,9 @@ pub fn deciding(settings: &Settings, role: Role) -> Settings {
     Settings { wrap: if kept.height_from == HeightFrom::Normal { kept.wrap } else { plain.wrap }, ..kept }
 }
 
-/// Passes each band of `image` to `take`, with its first row's number, while the next is being decoded.
-fn each_band(mut image: Image, mut take: impl FnMut(Samples, usize) -> Result<()> + Send) -> Result<()> {
-    let (mut next, mut row) = (image.next_band()?, 0);
-    while let Some(band) = next {
-        let top = row;
-        row += band.len() / (image.header.size[0] * image.header.channels);
-        if row == image.header.size[1] {
-            return take(band, top);
-        }
-        let (decoded, taken) = rayon::join(|| image.next_band(), || take(band, top));
-        next = taken.and(decoded)?;
-    }
-    Ok(())
+/// For a caller that knows there are rows left.
+fn next_band(image: &mut Image) -> Result<Samples> {
+    Ok(image.next_band()?.expect("no row is asked for past the last"))
 }
 
 /// Refuses NaN and infinity, unless they mark voids. `band` starts at row `top`, and has `channels` samples to a texel.

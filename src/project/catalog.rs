@@ -85,6 +85,20 @@ impl Catalog {
         })
     }
 
+    /// As `select`, but a name without its folders will do where only one material has it.
+    pub fn select_short(&self, text: &str) -> Result<Catalog> {
+        let is_short_for =
+            |name: &&str| name.strip_suffix(text).is_some_and(|folders| folders.ends_with('/'));
+        self.select(&[text.into()]).or_else(|error| {
+            match &Vec::from_iter(self.names().filter(is_short_for))[..] {
+                [] => Err(error),
+                [only] => self.select(&[only.to_string()]),
+                several => Err(Diagnostic::new(format!("`{text}` could be `{}`", several.join("` or `")))
+                    .with_help("give the whole name, or a glob")),
+            }
+        })
+    }
+
     pub(super) fn find(project: &Project) -> Result<Self> {
         let listing = scan::list(project)?;
         let mut search = Search::new(project, &listing.folders);
@@ -254,7 +268,7 @@ impl<'a> Search<'a> {
                     continue;
                 }
                 let role = match reading.kind {
-                    Some(Kind::Map(role) | Kind::Packed(&[.., role])) => Some(role),
+                    Some(Kind::Map(role) | Kind::Packed(&[.., (role, _)])) => Some(role),
                     Some(Kind::Bump) => Some(Role::Height),
                     None => Some(Role::Albedo),
                     Some(_) => None,

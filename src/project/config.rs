@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::material::{Container, Role};
+use super::export::{Export, Names, RenderPipeline, ShaderChoice};
+use super::material::{Container, Output};
 use super::material_file::MaterialFile;
 use super::naming::fold;
 use super::pattern::Pattern;
@@ -16,7 +17,7 @@ use super::value::UserPath;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engines::Engine;
 use crate::paths::expand_home;
-use crate::texture::HeightFormat;
+use crate::texture::{ColorFormat, HeightFormat, NormalFormat};
 use crate::toml_file::TomlFile;
 
 /// A relievo project. Every table is optional.
@@ -55,11 +56,13 @@ struct AtlasTable {
     /// Names or globs.
     #[serde(deserialize_with = "patterns")]
     materials: Vec<String>,
-    /// Pages with the same layout. The height always has them.
-    #[serde(default)]
-    maps: Vec<AtlasMap>,
+    /// Pages with the same layout. The height always has them. Left out: every map that a member has.
+    maps: Option<Vec<AtlasMap>>,
     /// Of the height pages.
     format: Option<HeightFormat>,
+    normal_format: Option<NormalFormat>,
+    /// Of the albedo, orm and emissive pages.
+    color_format: Option<ColorFormat>,
     container: Option<Container>,
     /// Mips that are free of bleed. The pages have exactly these.
     #[schemars(range(min = 1, max = 15))]
@@ -75,12 +78,17 @@ struct AtlasTable {
     max_angle: Option<f64>,
 }
 
-#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+/// In the order of `Output::SHIPPED`.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(description = "")]
 enum AtlasMap {
     Height,
     Normal,
     Albedo,
+    Orm,
+    Emissive,
+    Cone,
 }
 
 /// A folder of engine-ready files that `bake`, `watch` and `nightly` keep current.
@@ -93,6 +101,10 @@ struct ExportTable {
     /// Names or globs. Left out: every material.
     #[serde(default, deserialize_with = "patterns")]
     materials: Vec<String>,
+    #[serde(default)]
+    names: Names,
+    pipeline: Option<RenderPipeline>,
+    shader: Option<ShaderChoice>,
 }
 
 /// An `[[atlas]]` table.
@@ -101,9 +113,11 @@ pub struct Atlas {
     pub name: String,
     /// Names or globs.
     pub materials: Vec<String>,
-    /// Always holds `Role::Height`; may add `Role::Normal` and `Role::Albedo`.
-    pub maps: Vec<Role>,
+    /// Besides the height. `None`: every map that a member has.
+    pub maps: Option<Vec<Output>>,
     pub format: HeightFormat,
+    pub normal_format: NormalFormat,
+    pub color_format: ColorFormat,
     pub container: Container,
     pub levels: u32,
     pub max_size: usize,
@@ -112,13 +126,13 @@ pub struct Atlas {
     pub max_angle: f64,
 }
 
-/// An `[[export]]` table.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Export {
-    pub engine: Engine,
-    pub out: PathBuf,
-    /// Names or globs. Empty: every material.
-    pub materials: Vec<String>,
+impl Atlas {
+    /// Whether any of its pages can be compressed in blocks of 4×4.
+    pub fn has_blocks(&self) -> bool {
+        self.format == HeightFormat::Bc4
+            || self.normal_format == NormalFormat::Bc5
+            || self.color_format == ColorFormat::Bc7
+    }
 }
 
 impl ProjectFile {
@@ -129,10 +143,11 @@ impl ProjectFile {
         let toml = TomlFile::read(path)?;
         let file: Self = toml.parse_within(schemars::schema_for!(Self).as_value())?;
         let at = |keys: &[&str], error: Diagnostic| error.in_file(path).at_line(toml.line_of(keys));
-        if let Some((role, _)) = file.defaults.sources().next() {
-            let error = Diagnostic::new(format!("`{}` names one material's file", role.key()))
+        let packed = file.defaults.packed_sources().map(|(key, ..)| key);
+        if let Some(key) = file.defaults.sources().map(|(role, _)| role.key()).chain(packed).next() {
+            let error = Diagnostic::new(format!("`{key}` names one material's file"))
                 .with_help("move it from [defaults] to that material's .material.toml");
-            return Err(at(&["defaults", role.key()], error));
+            return Err(at(&["defaults", key], error));
         }
         let mut names = HashSet::new();
         if let Some(index) = file.atlas.iter().position(|atlas| !names.insert(fold(&atlas.name))) {
@@ -148,6 +163,9 @@ impl ProjectFile {
                 .with_help("give each export a folder of its own");
             return Err(at(&["export", &index.to_string(), "out"], error));
         }
+        for (index, export) in file.exports(Path::new("")).iter().enumerate() {
+            export.check().map_err(|error| at(&["export", &index.to_string(), "engine"], error))?;
+        }
         Ok(file)
     }
 
@@ -161,14 +179,12 @@ impl ProjectFile {
         let resolve = |table: &AtlasTable| Atlas {
             name: table.name.clone(),
             materials: table.materials.clone(),
-            maps: [
-                Some(Role::Height),
-                table.maps.contains(&AtlasMap::Normal).then_some(Role::Normal),
-                table.maps.contains(&AtlasMap::Albedo).then_some(Role::Albedo),
-            ]
-            .into_iter()
-            .flatten()
-            .collect(),
+            maps: table
+                .maps
+                .as_ref()
+                .map(|maps| maps.iter().map(|&map| Output::SHIPPED[map as usize]).collect()),
+            normal_format: table.normal_format.unwrap_or_default(),
+            color_format: table.color_format.unwrap_or_default(),
             format: table.format.unwrap_or(HeightFormat::R16),
             container: table.container.unwrap_or(Container::Ktx2),
             levels: table.levels.unwrap_or(5),
@@ -184,6 +200,9 @@ impl ProjectFile {
             engine: table.engine,
             out: root.join(expand_home(table.out.as_str().as_ref())),
             materials: table.materials.clone(),
+            names: table.names.clone(),
+            pipeline: table.pipeline,
+            shader: table.shader,
         };
         self.export.iter().map(resolve).collect()
     }

@@ -49,6 +49,7 @@ impl<'a> Groups<'a> {
             .map(|image| (image, naming::readings(&image.stem, image.is_raw_terrain())))
             .collect();
         number_runs(&mut waiting);
+        waiting.iter_mut().for_each(|(image, readings)| super::mask::settle(image, readings));
         let two_role_names = two_role_names(&waiting);
         // Names that end in a role are the surest, so they found the groups which the others may join.
         waiting.sort_by_cached_key(|(_, readings)| match (readings[0].role_is_last, readings[0].kind) {
@@ -150,7 +151,7 @@ impl Group<'_> {
     pub fn best(&self, role: Role) -> Option<&ImageFile> {
         let tags = self.heights().first().map(|height| height.reading.tags).unwrap_or_default();
         let fits = |member: &&Member| match member.reading.kind {
-            Some(Kind::Packed(roles)) => roles.contains(&role),
+            Some(kind @ Kind::Packed(_)) => kind.channel_of(role).is_some(),
             Some(kind) => kind == Kind::Map(role),
             // Beside `Rocks_1K-JPG_Displacement.jpg`, `Rocks.png` is the download's preview.
             None => role == Role::Albedo && !tags.format,
@@ -179,6 +180,6 @@ impl Group<'_> {
 impl Member<'_> {
     /// Among heights of one tier, more bits win. Lower is better.
     pub fn tier(&self) -> (bool, bool) {
-        (self.reading.kind == Some(Kind::Bump), self.reading.tags.variant)
+        (self.reading.kind != Some(Kind::Map(Role::Height)), self.reading.tags.variant)
     }
 }

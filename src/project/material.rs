@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::naming;
 use super::rules::Levels;
+use super::steps::TunedSteps;
 use super::value::NoData;
 pub use crate::maps::Output;
 use crate::plane::Wrap;
-use crate::texture::HeightFormat;
+use crate::scenario::scene::Alpha;
+use crate::texture::{ColorFormat, HeightFormat, NormalFormat};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
@@ -90,6 +92,9 @@ pub struct Settings {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub layers: BTreeMap<Role, String>,
     pub channel: Option<Channel>,
+    /// Where a one-channel map lies in its source, if that is not where glTF packs it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub channels: BTreeMap<Role, Channel>,
     /// The stored value that marks a void in the height map. Left out: as the file itself says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub no_data: Option<NoData>,
@@ -116,6 +121,33 @@ pub struct Settings {
     pub container: Container,
     /// Sorted, and always holds `Output::Height`.
     pub outputs: Vec<Output>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub normal_format: NormalFormat,
+    #[serde(skip_serializing_if = "is_default")]
+    pub color_format: ColorFormat,
+    /// `None`: as the opacity looks.
+    #[serde(skip_serializing_if = "is_default")]
+    pub alpha: Option<Alpha>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub alpha_clip: Option<f64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub widen_roughness: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub height_in: Option<Packing>,
+    /// By engine.
+    #[serde(skip_serializing_if = "is_default")]
+    pub steps: BTreeMap<String, TunedSteps>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Settings {
+    /// The opacity under which a cut-out is cut away.
+    pub fn clip(&self) -> f64 {
+        self.alpha_clip.unwrap_or(0.5)
+    }
 }
 
 impl Default for Settings {
@@ -125,6 +157,7 @@ impl Default for Settings {
             raw: RawLayout::default(),
             layers: BTreeMap::new(),
             channel: None,
+            channels: BTreeMap::new(),
             no_data: None,
             range: None,
             encoding: Encoding::Linear,
@@ -140,6 +173,13 @@ impl Default for Settings {
             format: HeightFormat::R16,
             container: Container::Ktx2,
             outputs: vec![Output::Height],
+            normal_format: NormalFormat::Rgba8,
+            color_format: ColorFormat::Rgba8,
+            alpha: None,
+            alpha_clip: None,
+            widen_roughness: false,
+            height_in: None,
+            steps: BTreeMap::new(),
         }
     }
 }
@@ -161,6 +201,43 @@ impl HeightFrom {
             HeightFrom::Height => Role::Height,
             HeightFrom::Normal => Role::Normal,
             HeightFrom::Albedo => Role::Albedo,
+        }
+    }
+}
+
+/// A channel of another map that also gets the height.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Packing {
+    #[serde(rename = "normal.a")]
+    NormalAlpha,
+    #[serde(rename = "albedo.a")]
+    AlbedoAlpha,
+    #[serde(rename = "orm.r")]
+    OrmRed,
+    #[serde(rename = "orm.b")]
+    OrmBlue,
+    #[serde(rename = "orm.a")]
+    OrmAlpha,
+}
+
+impl Packing {
+    pub fn place(self) -> (Output, Channel) {
+        match self {
+            Self::NormalAlpha => (Output::Normal, Channel::A),
+            Self::AlbedoAlpha => (Output::Albedo, Channel::A),
+            Self::OrmRed => (Output::Orm, Channel::R),
+            Self::OrmBlue => (Output::Orm, Channel::B),
+            Self::OrmAlpha => (Output::Orm, Channel::A),
+        }
+    }
+
+    /// The map whose channel it takes.
+    pub fn displaces(self) -> Option<Role> {
+        match self {
+            Self::AlbedoAlpha => Some(Role::Opacity),
+            Self::OrmRed => Some(Role::Occlusion),
+            Self::OrmBlue => Some(Role::Metallic),
+            Self::NormalAlpha | Self::OrmAlpha => None,
         }
     }
 }

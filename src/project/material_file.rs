@@ -1,5 +1,6 @@
 //! The keys of a `.material.toml` file and of `[defaults]`.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use schemars::{JsonSchema, Schema, schema_for};
@@ -7,12 +8,15 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::material::{
-    Channel, Container, Convention, Encoding, Endian, HeightFrom, Output, RawLayout, Role, Settings, Waiver,
+    Container, Convention, Encoding, Endian, HeightFrom, Output, Packing, RawLayout, Role, Settings, Waiver,
 };
+use super::naming::{Layout, MASK, ORM};
 use super::rules::{self, Levels};
-use super::value::{Layers, NoData, UserPath, Wraps};
+use super::steps::{self, TunedSteps};
+use super::value::{Channels, Layers, NoData, UserPath, Wraps};
 use crate::diagnostic;
-use crate::texture::HeightFormat;
+use crate::scenario::scene::Alpha;
+use crate::texture::{ColorFormat, HeightFormat, NormalFormat};
 use crate::toml_file::TomlFile;
 
 /// A material's sources and settings. Every key is optional.
@@ -29,6 +33,10 @@ pub struct MaterialFile {
     occlusion: Option<UserPath>,
     opacity: Option<UserPath>,
     emissive: Option<UserPath>,
+    /// Occlusion, roughness and metallic, in red, green and blue.
+    orm: Option<UserPath>,
+    /// Unity's mask map: metallic in red, occlusion in green and smoothness in alpha.
+    mask: Option<UserPath>,
     /// Integrate the height from the normal map, or take the albedo's luminance.
     pub(super) height_from: Option<HeightFrom>,
     /// Width and height of a headerless terrain file. Left out: square.
@@ -38,8 +46,8 @@ pub struct MaterialFile {
     byte_order: Option<Endian>,
     /// The layer of an EXR file that holds the height, or a table with a layer for each map.
     layer: Option<Layers>,
-    /// The channel that holds the height.
-    channel: Option<Channel>,
+    /// The channel that holds the height, or a table with a channel for each map that has one.
+    channel: Option<Channels>,
     /// The stored value that marks a void in the height map. Left out: a GeoTIFF's own tag.
     no_data: Option<NoData>,
     /// The source values that become 0 and 1.
@@ -70,7 +78,22 @@ pub struct MaterialFile {
     tile_size: Option<f64>,
     /// Of the baked height.
     format: Option<HeightFormat>,
+    normal_format: Option<NormalFormat>,
+    /// Of the baked albedo, orm and emissive.
+    color_format: Option<ColorFormat>,
     container: Option<Container>,
+    /// How engines take the opacity. Left out: as it looks.
+    alpha: Option<Alpha>,
+    /// The opacity under which a cut-out is cut away.
+    #[schemars(range(min = 0.02, max = 0.98))]
+    alpha_clip: Option<f64>,
+    /// Makes each mip rougher by the bumps that it averages away, so that far surfaces do not turn glossy.
+    widen_roughness: Option<bool>,
+    /// Also packs the height into this channel, in 8 bits.
+    height_in: Option<Packing>,
+    /// Step counts, for each engine or for `cone`.
+    #[serde(deserialize_with = "steps::by_engine")]
+    steps: BTreeMap<String, TunedSteps>,
     /// What to bake. The height always is.
     outputs: Option<Vec<Output>>,
     /// Expectations that the material is excused from.
@@ -84,6 +107,12 @@ impl MaterialFile {
     pub(super) fn parse(toml: &TomlFile) -> diagnostic::Result<Self> {
         static SCHEMA: LazyLock<Schema> = LazyLock::new(|| schema_for!(MaterialFile));
         toml.parse_within(SCHEMA.as_value())
+    }
+
+    /// Each packed file that it names, with its key.
+    pub(super) fn packed_sources(&self) -> impl Iterator<Item = (&'static str, Layout, &UserPath)> {
+        let keys = [("orm", ORM, &self.orm), ("mask", MASK, &self.mask)];
+        keys.into_iter().filter_map(|(key, layout, path)| Some((key, layout, path.as_ref()?)))
     }
 
     pub(super) fn sources(&self) -> impl Iterator<Item = (Role, &UserPath)> {
@@ -114,6 +143,8 @@ impl MaterialFile {
             Some(Layers::ByRole(own)) => layers.extend(own),
             None => {}
         }
+        let mut channels = base.channels;
+        channels.extend(self.channel.iter().flat_map(Channels::by_role));
         Settings {
             height_from,
             raw: RawLayout {
@@ -121,7 +152,8 @@ impl MaterialFile {
                 byte_order: self.byte_order.unwrap_or(base.raw.byte_order),
             },
             layers,
-            channel: self.channel.or(base.channel),
+            channel: channels.remove(&Role::Height).or(base.channel),
+            channels,
             no_data: self.no_data.or(base.no_data),
             range: self.range.or(base.range),
             encoding: self.encoding.unwrap_or(base.encoding),
@@ -137,6 +169,13 @@ impl MaterialFile {
             format: self.format.unwrap_or(base.format),
             container: self.container.unwrap_or(base.container),
             outputs,
+            normal_format: self.normal_format.unwrap_or(base.normal_format),
+            color_format: self.color_format.unwrap_or(base.color_format),
+            alpha: self.alpha.or(base.alpha),
+            alpha_clip: self.alpha_clip.or(base.alpha_clip),
+            widen_roughness: self.widen_roughness.unwrap_or(base.widen_roughness),
+            height_in: self.height_in.or(base.height_in),
+            steps: base.steps.into_iter().chain(self.steps.clone()).collect(),
         }
     }
 }

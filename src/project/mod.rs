@@ -1,8 +1,10 @@
-//! A project's folders, configuration and materials. Reads names and TOML, never texels.
+//! A project's folders, configuration and materials. Reads names and TOML, and texels only to tell what a `_mask` is.
 
 mod catalog;
 mod config;
+mod export;
 mod group;
+mod mask;
 mod material;
 mod material_file;
 mod naming;
@@ -12,6 +14,7 @@ mod pattern;
 mod resolve;
 mod rules;
 mod scan;
+mod steps;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -19,12 +22,14 @@ mod value;
 use std::path::{Path, PathBuf};
 
 pub use catalog::Catalog;
-pub use config::{Atlas, Export, ProjectFile};
+pub use config::{Atlas, ProjectFile};
+pub use export::{Export, Names, RenderPipeline, ShaderChoice};
 pub use material::{
-    Channel, Container, Convention, Encoding, Endian, HeightFrom, Material, Output, RawLayout, Role,
+    Channel, Container, Convention, Encoding, Endian, HeightFrom, Material, Output, Packing, RawLayout, Role,
     Settings, Source,
 };
 pub use material_file::MaterialFile;
+pub use naming::fold;
 pub use pattern::Pattern;
 pub use rules::{Level, Rule};
 pub use value::UserPath;

@@ -13,7 +13,8 @@ const UDIM_NUMBERS: RangeInclusive<u32> = 1001..=1999;
 type Named<'a> = (&'a ImageFile, Vec<Reading>);
 
 pub fn is_height(reading: &Reading) -> bool {
-    matches!(reading.kind, Some(Kind::Map(Role::Height) | Kind::Bump))
+    let is_packed = reading.kind.and_then(|kind| kind.channel_of(Role::Height)).is_some();
+    is_packed || matches!(reading.kind, Some(Kind::Map(Role::Height) | Kind::Bump))
 }
 
 /// The reading by which a file that joins no group opens one.

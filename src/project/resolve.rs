@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::group::Group;
-use super::material::{Channel, HeightFrom, Material, Role, Settings, Source};
+use super::material::{Channel, HeightFrom, Material, Packing, Role, Settings, Source};
 use super::material_file::MaterialFile;
 use super::naming::{self, Kind};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::paths::expand_home;
 use crate::text::likely;
+use crate::texture::NormalFormat;
 use crate::toml_file::TomlFile;
 
 /// A `.material.toml` file that has been read, and whose sources exist.
@@ -17,6 +18,8 @@ use crate::toml_file::TomlFile;
 pub struct Declaration {
     keys: MaterialFile,
     pub sources: BTreeMap<Role, Source>,
+    /// Of the maps that it names by a packed file.
+    channels: BTreeMap<Role, Channel>,
 }
 
 impl Declaration {
@@ -24,8 +27,14 @@ impl Declaration {
     pub fn read(path: &Path, folder: &str) -> Result<Self> {
         let toml = TomlFile::read(path)?;
         let keys = MaterialFile::parse(&toml)?;
-        let mut sources = BTreeMap::new();
-        for (role, typed) in keys.sources() {
+        let (mut sources, mut channels) = (BTreeMap::new(), BTreeMap::new());
+        let packed = keys.packed_sources().flat_map(|(key, layout, typed)| {
+            layout.iter().map(move |&(role, channel)| (key, role, Some(channel), typed))
+        });
+        // A map's own file wins.
+        for (key, role, channel, typed) in
+            packed.chain(keys.sources().map(|(role, typed)| (role.key(), role, None, typed)))
+        {
             let source = Source {
                 path: path.with_file_name("").join(expand_home(typed.as_str().as_ref())),
                 name: join(folder, typed.as_str()),
@@ -33,11 +42,13 @@ impl Declaration {
             if !source.path.is_file() {
                 return Err(missing(typed.as_str(), &source.path)
                     .in_file(path)
-                    .at_line(toml.line_of(&[role.key()])));
+                    .at_line(toml.line_of(&[key])));
             }
             sources.insert(role, source);
+            channels.remove(&role);
+            channels.extend(channel.map(|channel| (role, channel)));
         }
-        Ok(Self { keys, sources })
+        Ok(Self { keys, sources, channels })
     }
 
     /// The named file that the height is made from.
@@ -90,15 +101,17 @@ pub fn material(
     let (mut equal_heights, mut passed_over) = (Vec::new(), Vec::new());
     if let Some(group) = group {
         let roles = group.members.iter().flat_map(|member| match &member.reading.kind {
-            Some(Kind::Map(Role::Height) | Kind::Bump | Kind::Unused) => &[],
-            Some(Kind::Map(role)) => std::slice::from_ref(role),
-            Some(Kind::Packed(roles)) => roles,
-            None => &[Role::Albedo],
+            Some(Kind::Map(Role::Height) | Kind::Bump | Kind::Unused) => Vec::new(),
+            Some(Kind::Map(role)) => vec![*role],
+            Some(Kind::Packed(layout)) => layout.iter().map(|&(role, _)| role).collect(),
+            None => vec![Role::Albedo],
         });
-        for &role in roles {
+        for role in roles.filter(|&role| role != Role::Height) {
             // A file that is named as the height is not also the albedo for having no role in its name.
             let is_free = |source: &&Source| {
-                role == Role::Normal || declaration.sources.values().all(|named| named.name != source.name)
+                role == Role::Normal
+                    || packed_channel(Some(group), source, role).is_some()
+                    || declaration.sources.values().all(|named| named.name != source.name)
             };
             if !sources.contains_key(&role)
                 && let Some(source) = group.best(role).map(|image| &image.source).filter(is_free)
@@ -117,7 +130,23 @@ pub fn material(
         }
     }
 
+    // Roughness and smoothness are one map, so a file of its own wins over the other's channel in a packed one.
+    let channel_of = |role: Role, source: &Source| {
+        declaration.channels.get(&role).copied().or_else(|| packed_channel(group, source, role))
+    };
+    let is_packed = |role| sources.get(&role).map(|source| channel_of(role, source).is_some());
+    if (is_packed(Role::Roughness), is_packed(Role::Smoothness)) == (Some(true), Some(false)) {
+        sources.remove(&Role::Roughness);
+    }
+
     let mut settings = defaults.over(Settings::default());
+    for (&role, source) in &sources {
+        match channel_of(role, source) {
+            Some(channel) if role == Role::Height => settings.channel = Some(channel),
+            Some(channel) if naming::ORM.contains(&(role, channel)) => drop(settings.channels.remove(&role)),
+            channel => settings.channels.extend(channel.map(|channel| (role, channel))),
+        }
+    }
     // As a default, `height_from` serves the materials that have no height map.
     if sources.contains_key(&Role::Height) {
         settings.height_from = HeightFrom::Height;
@@ -144,6 +173,7 @@ pub fn material(
     if !sources.contains_key(&needed) {
         return Err(no_source(needed, &sources).in_file(settings_file));
     }
+    check_packing(&settings, &sources).map_err(|error| error.in_file(&settings_file))?;
     Ok(Material {
         name,
         settings_file,
@@ -154,6 +184,25 @@ pub fn material(
         waivers: [&own.waive[..], &defaults.waive[..]].concat(),
         lint: defaults.lint.iter().chain(&own.lint).map(|(&rule, &level)| (rule, level)).collect(),
     })
+}
+
+/// Where a file's name says that it is packed, the channel that holds `role`.
+fn packed_channel(group: Option<&Group>, source: &Source, role: Role) -> Option<Channel> {
+    let member = group?.members.iter().find(|member| member.image.source.name == source.name)?;
+    member.reading.kind?.channel_of(role)
+}
+
+fn check_packing(settings: &Settings, sources: &BTreeMap<Role, Source>) -> Result<()> {
+    let Some(packing) = settings.height_in else { return Ok(()) };
+    let fault = match packing.displaces().and_then(|role| Some((role.key(), sources.get(&role)?))) {
+        Some((role, source)) => format!("that channel holds the {role} from {}", source.name),
+        None if packing == Packing::NormalAlpha && settings.normal_format == NormalFormat::Bc5 => {
+            "BC5 has no alpha".into()
+        }
+        None => return Ok(()),
+    };
+    Err(Diagnostic::new(format!("`height_in` cannot be honoured: {fault}"))
+        .with_help("\"orm.a\" is always free"))
 }
 
 fn no_source(needed: Role, sources: &BTreeMap<Role, Source>) -> Diagnostic {

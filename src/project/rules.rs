@@ -28,6 +28,7 @@ pub enum Rule {
     Banding,
     HardEdges,
     SizeMismatch,
+    DepthMismatch,
 }
 
 /// What clear evidence for a rule counts as.

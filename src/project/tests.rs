@@ -260,7 +260,7 @@ fn every_file_is_used_or_named_with_the_reason() {
         ("a_height.webp", "cannot read"),
         ("a_height_preview.png", "preview"),
         ("a_normal_dx.png", "takes its normal map from a_normal_gl.png"),
-        ("a_rma.png", "packed that way"),
+        ("a_rma.png", "takes its occlusion map from a_arm.png"),
         ("a_specular.png", "no such map"),
     ];
     let quiet =

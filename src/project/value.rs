@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::material::Role;
+use super::material::{Channel, Role};
 use crate::plane::Wrap;
 use crate::toml_file::{ANY_FLOAT, BACKSLASH_HELP};
 
@@ -81,5 +81,44 @@ impl PartialEq for NoData {
 impl Serialize for NoData {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(&self.0)
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = r#"`channel` must be "r", "g", "b" or "a", or a table such as { height = "a", roughness = "r" }"#
+)]
+pub enum Channels {
+    OfHeight(Channel),
+    ByRole(BTreeMap<GreyRole, Channel>),
+}
+
+/// A map that has one channel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum GreyRole {
+    Height,
+    Roughness,
+    Smoothness,
+    Metallic,
+    Occlusion,
+    Opacity,
+}
+
+impl Channels {
+    pub fn by_role(&self) -> BTreeMap<Role, Channel> {
+        let role = |grey: &GreyRole| match grey {
+            GreyRole::Height => Role::Height,
+            GreyRole::Roughness => Role::Roughness,
+            GreyRole::Smoothness => Role::Smoothness,
+            GreyRole::Metallic => Role::Metallic,
+            GreyRole::Occlusion => Role::Occlusion,
+            GreyRole::Opacity => Role::Opacity,
+        };
+        match self {
+            Self::OfHeight(channel) => [(Role::Height, *channel)].into(),
+            Self::ByRole(channels) => channels.iter().map(|(grey, &channel)| (role(grey), channel)).collect(),
+        }
     }
 }

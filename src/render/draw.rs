@@ -31,13 +31,15 @@ const BAND_PIXELS: u32 = (128 << 20) / size_of::<PixelRecord>() as u32;
 /// Of `HitRecord` and `Depth`, which never leave the GPU.
 pub const HIT_BYTES: usize = 64;
 pub const DEPTH_BYTES: usize = 8;
+const LANDING_BYTES: usize = 16;
 /// More than the longest ray within `FARTHEST_TEXEL` can need.
 const MOST_DISPATCHES: u32 = 4096;
 
 /// The three stages that draw an object in one pass.
 #[derive(Clone, Debug)]
 pub struct Stages {
-    pub raster: Shader,
+    /// `None` where the hit source casts its own rays.
+    pub raster: Option<Shader>,
     pub trace: Shader,
     pub shade: Shader,
     /// The height of `trace`'s workgroups.
@@ -172,7 +174,12 @@ impl Pass {
         };
         let bands: Vec<_> = bands(self.size).map(|rows| (uniforms(&rows, 0), rows)).collect();
         let buffers = [("hits", &self.hits), ("depths", &self.depths), ("status", &self.status)];
+        let landings = stages
+            .raster
+            .is_none()
+            .then(|| gpu.buffer(self.hits.size() as usize / HIT_BYTES * LANDING_BYTES));
         let mut shared = draw.bindings();
+        shared.extend(landings.iter().map(|landings| ("landings", landings.as_entire_binding())));
         shared.extend(buffers.map(|(name, buffer)| (name, buffer.as_entire_binding())));
 
         let spare = stages.peels.then(|| Coverage::new(gpu, self.size));
@@ -181,7 +188,9 @@ impl Pass {
             let bindings =
                 [&shared[..], &[("draw", bands[0].0.as_entire_binding()), previous.binding()]].concat();
             let view = (!stages.peels).then_some(self.scene.camera);
-            layer.draw(commands, &stages.raster, &bindings, &draw.geometry, view)?;
+            if let Some(raster) = &stages.raster {
+                layer.draw(commands, raster, &bindings, &draw.geometry, view)?;
+            }
             let mut is_covered = false;
             for (band, (first_uniforms, rows)) in bands.iter().enumerate() {
                 for round in 0.. {
@@ -224,6 +233,12 @@ impl Pass {
 fn unresolved(draw: &Draw) -> Diagnostic {
     if let Some(shader) = &draw.user_shader {
         return shader.endless_loop();
+    }
+    if draw.geometry.shell.is_some() {
+        return Diagnostic::new(format!("a ray through `{}` is too long to trace in world space", draw.name))
+            .with_help(
+                "raise the camera or the light off the horizon, or use a lighter mesh or a smaller map",
+            );
     }
     Diagnostic::new(format!(
         "the exact trace cannot resolve a ray that runs more than {FARTHEST_TEXEL} texels through `{}`",

@@ -27,6 +27,7 @@
 @group(0) @binding(21) var detail_mask_map: texture_2d<f32>;
 @group(0) @binding(22) var flow_u_map: texture_2d<f32>;
 @group(0) @binding(23) var flow_v_map: texture_2d<f32>;
+@group(0) @binding(24) var cone_map: texture_2d<f32>;
 
 // Copied before any branch: inside one, lavapipe loads a uniform again for every lane.
 var<private> scene: SceneUniforms;
@@ -41,11 +42,12 @@ struct Fragment {
     triangle: u32,
 }
 
-fn begin(invocation: vec3u) -> Fragment {
+// Its triangle is 1 for any pixel of the band. `begin` finds the real one.
+fn band_pixel(invocation: vec3u) -> Fragment {
     scene = draw.scene;
     surface = draw.surface;
     let width = u32(scene.camera.size.x);
     let pixel = invocation.xy + vec2u(0u, draw.first_row);
     let is_inside = pixel.x < width && pixel.y < draw.end_row;
-    return Fragment(pixel, invocation.y * width + pixel.x, select(0u, textureLoad(triangles, pixel, 0).r, is_inside));
+    return Fragment(pixel, invocation.y * width + pixel.x, u32(is_inside));
 }

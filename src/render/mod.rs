@@ -3,6 +3,7 @@
 //! `scene` plans and loads what a scene needs. `draw` runs `geometry`, `hits` and `shade` for each object, and
 //! `metrics` compares the result with the reference's. Shading and metrics never ask where a hit came from.
 
+mod cones;
 mod device;
 mod draw;
 mod geometry;
@@ -19,16 +20,17 @@ mod warm_up;
 
 use std::sync::{Arc, Mutex};
 
+pub use cones::ConeBaker;
 pub use device::adapters;
-use device::{Cache, Commands, Gpu};
+use device::{Buffers, Cache, Commands, Gpu};
 use draw::{Canvas, Workspace};
 pub use hits::HitSource;
 pub use metrics::Difference;
 use metrics::PendingDifference;
 use metrics::swim::{self, ErrorMap};
 pub use profile::{Profile, StepRule};
-pub use scene::order_by_reference;
 use scene::{Assets, LoadedScene, Side, reference_scene};
+pub use scene::{as_exported, order_by_reference};
 
 use crate::budget::Budget;
 use crate::diagnostic::Result;
@@ -99,7 +101,7 @@ pub struct Renderer {
 impl Renderer {
     /// Opens the best adapter whose name or backend contains `adapter`.
     pub fn open(adapter: Option<&str>) -> Result<Self> {
-        let gpu = Arc::new(Gpu::open(adapter)?);
+        let gpu = Arc::new(Gpu::open(adapter, Buffers::Portable)?);
         let (references, in_flight) = (Cache::new(128 << 20, 32), Budget::new(PIXELS_IN_FLIGHT));
         Ok(Self { assets: Assets::new(gpu.clone()), gpu, references, in_flight, idle: Mutex::default() })
     }
@@ -122,6 +124,8 @@ impl Renderer {
     /// Waits for the frame. It takes several threads calling at once to keep a GPU busy; none may be rayon's.
     pub fn render(&self, inputs: &Inputs<'_>, scene: &Scene, wants: Wants<'_>) -> Result<Frame> {
         self.gpu.check()?;
+        let exported = as_exported(inputs, scene)?;
+        let scene = exported.as_ref().unwrap_or(scene);
         let captured = scene.capture().map(|files| self.assets.capture(inputs, scene, files)).transpose()?;
         let scene = captured.as_ref().map_or(scene, |captured| &captured.scene);
         let mut loaded = self.load(inputs, scene)?;

@@ -53,6 +53,9 @@ impl Profile {
         caster: Caster::Flat,
     };
 
+    pub const CONE: Self =
+        Self { hit_source: HitSource::CONE, min_steps: 1, max_steps: 64, refine_steps: 8, ..Self::TEXTBOOK };
+
     fn row(technique: Technique) -> Self {
         match technique {
             Technique::Flat | Technique::Displace => Self { hit_source: HitSource::FLAT, ..Self::TEXTBOOK },
@@ -60,6 +63,7 @@ impl Profile {
             Technique::Steep => Self { hit_source: HitSource::STEEP, ..Self::TEXTBOOK },
             Technique::Pom => Self::TEXTBOOK,
             Technique::Relief => Self { hit_source: HitSource::RELIEF, refine_steps: 5, ..Self::TEXTBOOK },
+            Technique::Cone => Self::CONE,
             Technique::Exact => {
                 Self { hit_source: HitSource::EXACT, pdo: 1.0, caster: Caster::Offset, ..Self::TEXTBOOK }
             }
@@ -71,7 +75,13 @@ impl Profile {
 
     /// The technique's row, under the surface's own keys.
     pub fn of(surface: &Surface) -> Self {
-        let row = Self::row(surface.technique);
+        let row = match Self::row(surface.technique) {
+            // Its points lie off the mesh already, so their depth needs no offset.
+            row if surface.silhouette && row.hit_source.is_exact() => {
+                Self { hit_source: HitSource::WORLD, pdo: 0.0, ..row }
+            }
+            row => row,
+        };
         let max_steps = surface.max_steps.unwrap_or(row.max_steps.max(surface.min_steps.unwrap_or(0)));
         let falls_back = surface.alpha == Alpha::Translucent
             && surface.translucent_policy == TranslucentPolicy::Offset
@@ -100,6 +110,7 @@ impl Profile {
             Cost::RefinedLayers => layers + self.refine_steps,
             Cost::Unbounded => return None,
         };
-        Some(march + surface.shadow_steps + u32::from(surface.shadow_steps > 0))
+        let after_shadow = 1 + if self.hit_source == HitSource::CONE { self.refine_steps } else { 0 };
+        Some(march + surface.shadow_steps + u32::from(surface.shadow_steps > 0) * after_shadow)
     }
 }

@@ -6,6 +6,7 @@ use strum::{EnumCount, IntoEnumIterator};
 
 use super::metrics::Sum;
 use super::profile::StepRule;
+use crate::bake::cone;
 use crate::scenario::scene::{DetailAlbedo, Filter, Guard, Mistake, NormalBlend, View};
 
 /// The background, the main object and the 64 others that a scene may have.
@@ -106,6 +107,7 @@ shared_structs! {
         wetness: Layer,
         snow: Layer,
         entry: [f32; 4],
+        uv_bounds: [f32; 4],
         color: [f32; 4],
         emission: Vec3,
         id: u32,
@@ -251,6 +253,8 @@ pub fn constants() -> String {
         ("MAX_OBJECTS", MAX_OBJECTS as u32),
         ("MOST_SHADER_WORK", MOST_SHADER_WORK),
         ("TILE", TILE),
+        ("STEEPNESS_UNIT", cone::STEEPNESS_UNIT),
+        ("BEYOND", cone::BEYOND as u32),
         ("BLOCK_WIDTH", BLOCK_WIDTH),
         ("BLOCK_HEIGHT", BLOCK_HEIGHT),
         ("SHADOWED", 1),

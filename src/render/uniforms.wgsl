@@ -71,6 +71,8 @@ struct SurfaceUniforms {
     snow: Layer,
     // Scale (xy) and offset (zw) from a tile to its place in the height texture: not identity in an atlas.
     entry: vec4f,
+    // The least (xy) and the greatest (zw) mesh UV that a ray with `silhouette` may reach. All 0 without it.
+    uv_bounds: vec4f,
     // Linear; alpha is the opacity.
     color: vec4f,
     emission: vec3f,
@@ -171,7 +173,8 @@ struct PixelRecord {
 }
 
 struct MeasureUniforms {
-    // For each object, by its id: the reference's texels for a unit of mesh UV, in xy.
+    // For each object, by its id: the reference's texels for a unit of mesh UV, in xy. A ray in world space can cross
+    // a UV seam, so there whole tiles do not count, and zw has the tiles for a unit.
     texels_per_uv: array<vec4f, MAX_OBJECTS>,
     background: vec4f,
     width: u32,

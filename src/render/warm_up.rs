@@ -29,7 +29,7 @@ impl Renderer {
                 for plan in plans {
                     let caster = shadow_map.then(|| plan.caster_stages(scene));
                     for stages in caster.into_iter().chain([plan.picture_stages(scene, shadow_map)]) {
-                        shaders.extend([stages.raster, stages.trace, stages.shade]);
+                        shaders.extend(stages.raster.into_iter().chain([stages.trace, stages.shade]));
                     }
                     let size = plan.record.map_or(0, |record| record.size[0] * record.size[1]);
                     for (slot, recipe) in plan.maps {

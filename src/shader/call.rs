@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::scenario::scene::Language;
 
 /// The names in scope of `call` and `set`, each with its number of floats; a map or a sampler has none.
-pub const INPUTS: [(&str, usize); 12] = [
+pub const INPUTS: [(&str, usize); 13] = [
     ("uv", 2),
     ("duv_dx", 2),
     ("duv_dy", 2),
@@ -20,6 +20,7 @@ pub const INPUTS: [(&str, usize); 12] = [
     ("height_map", 0),
     ("height_sampler", 0),
     ("hit_map", 0),
+    ("cone_map", 0),
 ];
 
 fn input_at(tokens: &[Token], at: usize) -> Option<usize> {

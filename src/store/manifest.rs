@@ -11,6 +11,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::hash::hash_of;
 use crate::plane::Wrap;
 use crate::project::{OUTPUT_MARK, Output, Role};
+use crate::scenario::scene::Alpha;
 use crate::stored::{check_version, read_if_present};
 use crate::texture::HeightFormat;
 
@@ -52,9 +53,12 @@ pub struct MaterialRecord {
     /// Of everything that decides this record: sources and their names, settings and the baker's version.
     pub key: String,
     pub files: BTreeMap<Output, FileRecord>,
-    /// Of all that decides the texels of the height, the normals and the albedo, in whatever format.
+    /// Of all that decides the texels of each map that it has, baked or not, in whatever format.
     #[serde(default)]
-    pub texel_keys: BTreeMap<Role, String>,
+    pub texel_keys: BTreeMap<Output, String>,
+    /// How engines should take its opacity. Left out: it is opaque.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub alpha: Option<Alpha>,
     /// Of the fields above, so that a record that was edited is not believed.
     #[serde(default)]
     pub checksum: String,
@@ -73,8 +77,8 @@ pub struct FileRecord {
 pub struct AtlasRecord {
     /// The height pages.
     pub pages: Vec<String>,
-    /// The normal and albedo pages, laid out like the height pages.
-    pub maps: BTreeMap<Role, Vec<String>>,
+    /// The other maps' pages, laid out like the height pages.
+    pub maps: BTreeMap<Output, Vec<String>>,
     pub levels: u32,
     pub max_angle: f64,
     pub format: HeightFormat,
@@ -157,8 +161,13 @@ impl MaterialRecord {
     }
 
     /// A record from before there were such keys has only that of the whole.
-    pub fn texel_key(&self, role: Role) -> &String {
-        self.texel_keys.get(&role).unwrap_or(&self.key)
+    pub fn texel_key(&self, output: Output) -> Option<&String> {
+        self.texel_keys.get(&output).or(self.texel_keys.is_empty().then_some(&self.key))
+    }
+
+    /// An output's path and record, unless it was left for later and its file is an earlier bake's.
+    pub fn file(&self, output: Output) -> Option<(&String, &FileRecord)> {
+        self.outputs.get(&output).zip(self.files.get(&output)).filter(|(_, file)| !file.key.is_empty())
     }
 
     /// The size of all its outputs.

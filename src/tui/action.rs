@@ -36,6 +36,7 @@ pub enum Action {
     Ratio(i8),
     Steps(i8),
     Save,
+    SaveToMaterial,
     Rerun,
     Redraw,
     Back,
@@ -103,6 +104,7 @@ const BINDINGS: &[Binding] = {
         bind(LISTS, "search", "Search both lists", &[(Plain(Char('/')), A::Search)]),
         bind(LISTS, "failures", "List only what needs attention", &[(Plain(Char('f')), A::FailuresOnly)]),
         bind(&[Tuning], "save", "Save this view as a scenario", &[(Plain(Enter), A::Save)]),
+        bind(&[Tuning], "to material", "Write the depth and the steps to the material", &[(Plain(Char('m')), A::SaveToMaterial)]),
         bind(&[Tuning], "camera", "Orbit the camera (or drag the picture)", &[
             (Plain(Left), A::Camera(-1, 0)), (Plain(Up), A::Camera(0, -1)),
             (Plain(Down), A::Camera(0, 1)), (Plain(Right), A::Camera(1, 0))]),

@@ -1,6 +1,7 @@
 //! What is known about the project, kept up to date from the pipeline's events.
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::list::{Item, List};
@@ -8,6 +9,7 @@ use super::style::Mark;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint::{self, Severity};
 use crate::pipeline::bake::MaterialBake;
+use crate::pipeline::export::MaterialExport;
 use crate::pipeline::live::ProjectState;
 use crate::pipeline::{Event, Preview, Topic};
 use crate::report::CaseResult;
@@ -23,6 +25,8 @@ pub struct Board {
     pub lints: HashMap<String, Arc<lint::LintReport>>,
     /// Each with a number that no other verdict has had.
     pub verdicts: HashMap<CaseId, (CaseResult, u64)>,
+    /// By the folder of each `[[export]]`, as of its last refresh.
+    pub exports: HashMap<PathBuf, HashMap<String, MaterialExport>>,
     pub preview: Option<(Scene, Result<Preview>)>,
     pub problems: BTreeMap<Topic, Vec<Diagnostic>>,
     pub adapter: Option<String>,
@@ -40,6 +44,7 @@ impl Board {
             bakes: HashMap::new(),
             lints: HashMap::new(),
             verdicts: HashMap::new(),
+            exports: HashMap::new(),
             preview: None,
             problems: BTreeMap::new(),
             adapter: None,
@@ -58,6 +63,9 @@ impl Board {
             }
             Event::Baking(names) => {
                 self.is_idle = false;
+                self.exports
+                    .values_mut()
+                    .for_each(|outcomes| names.iter().for_each(|name| _ = outcomes.remove(name)));
                 names.into_iter().for_each(|name| self.materials.set_busy(&Item::Material(name), true));
             }
             Event::Material { outcome, .. } => {
@@ -98,6 +106,12 @@ impl Board {
                 if scene.shaders().next().is_some() && self.preview_of(&scene).is_some_and(Result::is_ok) => {
             }
             Event::Preview(scene, preview) => self.preview = Some((*scene, preview)),
+            Event::Exported(folder, outcomes) => {
+                self.exports.insert(
+                    folder,
+                    outcomes.into_iter().map(|outcome| (outcome.name.clone(), outcome)).collect(),
+                );
+            }
             Event::Adapter(name) => self.adapter = Some(name),
             Event::Problems(topic, problems) => {
                 self.adapter.take_if(|_| topic == Topic::Adapter);

@@ -76,8 +76,7 @@ impl Target<'_> {
             Self::Tuned(_) => OF_TUNING.to_vec(),
             Self::Material(name) => {
                 let Some(record) = board.manifest.materials.get(name) else { return Vec::new() };
-                let maps =
-                    [Role::Normal, Role::Albedo].into_iter().filter(|role| record.sources.contains_key(role));
+                let maps = record.sources.keys().copied().filter(|&role| role != Role::Height);
                 let atlases =
                     board.manifest.atlases.iter().filter(|(_, atlas)| atlas.entries.contains_key(name));
                 let atlases = atlases.map(|(atlas, _)| View::InAtlas(atlas.clone()));
@@ -91,13 +90,17 @@ impl Target<'_> {
     }
 
     /// The scene from which tuning starts.
-    pub fn scene(self) -> Option<Scene> {
+    pub fn scene(self, board: &Board) -> Option<Scene> {
         match self {
             Self::Case(Case { scene, .. }) | Self::Tuned(scene) => Some(scene.clone()),
             Self::Material(name) => {
                 let mut scene = Scene { material: name.into(), size: [384, 384], ..Scene::default() };
                 // Shows the image upright, lit from its top left.
                 (scene.camera.angle, scene.camera.azimuth, scene.light.azimuth) = (50.0, 270.0, 45.0);
+                let alpha = board.manifest.materials.get(name).and_then(|record| record.alpha);
+                if let Some((alpha, material)) = alpha.zip(board.loaded.catalog.get(name)) {
+                    (scene.surface.alpha, scene.surface.alpha_clip) = (alpha, material.settings.clip());
+                }
                 Some(scene)
             }
             Self::Atlas(_) | Self::Nothing => None,
@@ -105,11 +108,11 @@ impl Target<'_> {
     }
 
     /// What has to be rendered for `view`.
-    pub fn scene_for(self, view: &View, choices: &Choices) -> Option<Scene> {
+    pub fn scene_for(self, view: &View, choices: &Choices, board: &Board) -> Option<Scene> {
         match view {
             View::Height | View::InAtlas(_) | View::Map(_) | View::Page(_) => None,
-            View::Debug => self.scene().map(|scene| Scene { view: choices.debug, ..scene }),
-            _ => self.scene(),
+            View::Debug => self.scene(board).map(|scene| Scene { view: choices.debug, ..scene }),
+            _ => self.scene(board),
         }
     }
 
@@ -142,7 +145,7 @@ impl Target<'_> {
 
     /// What to show, and its caption.
     pub fn content(self, view: &View, choices: &Choices, board: &Board) -> (Content, String) {
-        if let Some(scene) = self.scene_for(view, choices) {
+        if let Some(scene) = self.scene_for(view, choices, board) {
             let caption =
                 if *view == View::Debug { debug_legend(choices.debug).into() } else { String::new() };
             return (self.rendered(view, &scene, board), caption);

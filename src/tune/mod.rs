@@ -8,9 +8,12 @@ pub use trial::Goal;
 use trial::TrialRunner;
 
 use crate::diagnostic::Result;
-use crate::engines::{EngineShader, Setting};
+use crate::engines::{self, CONE, EngineShader, POM, Setting};
+use crate::lint::Edit;
+use crate::plane::Picture;
 use crate::render::{Inputs, Renderer};
 use crate::scenario::scene::{ReferenceRay, Technique};
+use crate::store::MaterialRecord;
 
 /// One setting, measured over every view.
 #[derive(Clone, Debug, Serialize)]
@@ -38,6 +41,29 @@ pub struct TuneResult {
     pub depth_lost: Vec<DepthLost>,
     /// Techniques whose slider does not reach the material's depth, and what is lost.
     pub warnings: Vec<String>,
+    pub cones: Option<ConeVerdict>,
+    /// Of the answer or the fallback: beside it the exact surface, and the error.
+    #[serde(skip)]
+    pub picture: Option<Picture>,
+}
+
+impl TuneResult {
+    /// The answer, or else the best that the engine can do.
+    pub fn setting(&self) -> Option<Setting> {
+        self.answer
+            .as_ref()
+            .map(|answer| answer.trial.setting)
+            .or(self.fallback.as_ref().map(|fallback| fallback.setting))
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct ConeVerdict {
+    pub cone: Trial,
+    /// The cheapest march by layers that meets the budget, or else the most accurate.
+    pub layers: Trial,
+    /// Cones meet the budget, and layers either do not or take more fetches.
+    pub pays: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -79,14 +105,14 @@ pub fn tune(
     renderer: &mut Renderer,
     inputs: &Inputs<'_>,
     goal: &Goal,
-    shaders: &'static [EngineShader],
+    shaders: &[&'static EngineShader],
 ) -> Result<TuneResult> {
     let mut runner = TrialRunner { renderer, inputs };
     let (mut trials, mut depth_lost) = (Vec::new(), Vec::new());
-    for shader in shaders {
+    for &shader in shaders {
         trials.extend(search::climb(&shader.ladder(), |steps| runner.trial(goal, shader.setting(steps)))?);
         // That is known only of an engine's shader. `check-shader` measures it of the user's.
-        if goal.shader.is_some() {
+        if goal.shader.is_some() || *shader == CONE {
             continue;
         }
         depth_lost.push(DepthLost {
@@ -110,7 +136,57 @@ pub fn tune(
         }
     };
     let warnings = shaders.iter().filter_map(|shader| shader.range_warning(goal.height_ratio)).collect();
-    Ok(TuneResult { trials, answer, fallback, depth_lost, warnings })
+    let cones = compare_cones(&mut runner, goal, &trials)?;
+    let result = TuneResult { trials, answer, fallback, depth_lost, warnings, cones, picture: None };
+    Ok(TuneResult {
+        picture: result.setting().map(|setting| runner.picture(goal, setting)).transpose()?,
+        ..result
+    })
+}
+
+/// Where cones were not asked for, only on a map whose cones take seconds at most.
+fn compare_cones(runner: &mut TrialRunner<'_>, goal: &Goal, trials: &[Trial]) -> Result<Option<ConeVerdict>> {
+    const MOST_TEXELS: usize = 2048 * 2048;
+    let pick = |trials: &[Trial]| {
+        let marches = || trials.iter().filter(|trial| trial.setting.shader.marches());
+        let cheapest =
+            marches().filter(|trial| trial.meets_budget).min_by(|a, b| a.fetches.total_cmp(&b.fetches));
+        cheapest.or(marches().min_by(|a, b| a.miss_rate.total_cmp(&b.miss_rate))).cloned()
+    };
+    let Some(own) = pick(trials).filter(|_| goal.shader.is_none()) else { return Ok(None) };
+    let (cone, layers) = match own.setting.shader {
+        shader if *shader == CONE => {
+            (Some(own), pick(&search::climb(&POM.ladder(), |steps| runner.trial(goal, POM.setting(steps)))?))
+        }
+        _ if goal.texels.iter().product::<usize>() > MOST_TEXELS => (None, None),
+        _ => (Some(runner.trial(goal, CONE.setting(CONE.profile.max_steps))?), Some(own)),
+    };
+    Ok(cone.zip(layers).map(|(cone, layers)| ConeVerdict {
+        pays: cone.meets_budget && (!layers.meets_budget || cone.fetches < layers.fetches),
+        cone,
+        layers,
+    }))
+}
+
+/// The keys that give a material this depth, as it is seen, and these steps.
+pub fn edits(record: &MaterialRecord, height_ratio: Option<f64>, setting: Option<Setting>) -> Vec<Edit> {
+    // `normalize` scales the key afterwards.
+    let stretch =
+        Some(record.declared_height_ratio / record.height_ratio).filter(|by| by.is_finite()).unwrap_or(1.0);
+    let declared = height_ratio.map(|ratio| ((ratio * stretch).min(10.0) * 1e6).round() / 1e6);
+    let mut edits =
+        Vec::from_iter(declared.map(|ratio| Edit { key: "height_ratio".into(), value: ratio.into() }));
+    for (engine, marches) in engines::tunable() {
+        let Some(Setting { shader, min_steps, max_steps }) =
+            setting.filter(|setting| marches.contains(&setting.shader))
+        else {
+            continue;
+        };
+        let technique = (marches.len() > 1).then(|| ("technique", shader.name.into()));
+        let keys = [("min", min_steps.into()), ("max", max_steps.into())].into_iter().chain(technique);
+        edits.extend(keys.map(|(key, value)| Edit { key: format!("steps.{engine}.{key}"), value }));
+    }
+    edits
 }
 
 /// The most accurate march, or offset if there is none. Where its ray is wrong by design, more steps soon gain

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use super::{Parameter, Trial};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engines::{EngineShader, Setting};
+use crate::plane::Picture;
 use crate::render::{Frame, Inputs, Renderer, Wants};
 use crate::scenario::scene::{
-    Camera, Guard, HeightRatio, Reference, ReferenceRay, Surface, Technique, UserShader,
+    Camera, Guard, HeightRatio, Reference, ReferenceRay, Surface, Technique, UserShader, View,
 };
 use crate::scenario::{Metric, Scene};
 
@@ -25,6 +26,8 @@ const VIEWS: [(f64, f64); 8] = [
 ];
 /// Rows enough to sample the whole tile, however foreshortened.
 const LEAST_ROWS: u32 = 64;
+/// Unless told how close to look, a view of a large map is a strip of so many pixels across it.
+const VIEW_PIXELS: u32 = 1 << 17;
 /// A longer tile is sampled, not covered.
 const MOST_SQUARES: f64 = 16.0;
 
@@ -43,32 +46,42 @@ pub struct Goal {
     pub ray: ReferenceRay,
     /// Metres.
     pub tile_size: f64,
-    /// A tile's length, in tile widths.
-    pub tile_length: f64,
-    /// The pixels across one tile.
-    pub pixels: u32,
+    /// The height's size.
+    pub texels: [usize; 2],
+    /// The pixels across one tile. `None`: one for each texel, which no closer view is stricter than.
+    pub pixels: Option<u32>,
 }
 
 impl Goal {
+    /// In tile widths.
+    fn tile_length(&self) -> f64 {
+        self.texels[1] as f64 / self.texels[0] as f64
+    }
+
+    pub fn pixels(&self) -> u32 {
+        self.pixels.unwrap_or((self.texels[0] as u32).clamp(256, 4096))
+    }
+
     pub fn parameters(&self, setting: Setting) -> Vec<Parameter> {
         let pairs =
-            setting.parameters(self.height_ratio, [self.tile_size, self.tile_size * self.tile_length]);
+            setting.parameters(self.height_ratio, [self.tile_size, self.tile_size * self.tile_length()]);
         pairs.into_iter().map(|(name, value)| Parameter { name, value }).collect()
     }
 
     /// One tile, a square at a time, seen orthographically so that every pixel has the same angle.
     fn scenes(&self, setting: Setting) -> Vec<Scene> {
-        let squares = self.tile_length.ceil().min(MOST_SQUARES);
-        let middle = |index: u32| ((f64::from(index) + 0.5) / squares - 0.5) * self.tile_length;
+        let squares = self.tile_length().ceil().min(MOST_SQUARES);
+        let middle = |index: u32| ((f64::from(index) + 0.5) / squares - 0.5) * self.tile_length();
         let views = (0..squares as u32).flat_map(|index| VIEWS.map(|view| (view, [0.0, 0.0, middle(index)])));
         let shown = setting.shader.nearest_ratio(self.height_ratio);
         let wanted = if self.ray == ReferenceRay::Technique { shown } else { self.height_ratio };
         let scene = |((share, azimuth), target): ((f64, f64), _)| {
             let angle = (self.max_angle * share * 1000.0).round() / 1000.0;
-            let rows = (f64::from(self.pixels) * angle.to_radians().cos()) as u32;
+            let most_rows = self.pixels.map_or(VIEW_PIXELS / self.pixels(), |_| u32::MAX);
+            let rows = most_rows.min((f64::from(self.pixels()) * angle.to_radians().cos()) as u32);
             Scene {
                 material: self.material.clone(),
-                size: [self.pixels, rows.max(LEAST_ROWS)],
+                size: [self.pixels(), rows.max(LEAST_ROWS)],
                 camera: Camera { angle, azimuth, target, orthographic: Some(1.0), ..Camera::default() },
                 surface: Surface {
                     technique: setting.technique(),
@@ -160,6 +173,19 @@ impl TrialRunner<'_> {
             gpu_ms_per_megapixel: None,
             meets_budget: miss_rate <= goal.max_miss,
         })
+    }
+
+    /// Its worst angle, as close as it was tried: the setting, the exact surface and the error, side by side.
+    pub fn picture(&mut self, goal: &Goal, setting: Setting) -> Result<Picture> {
+        const SIDE: usize = 320;
+        let mut scene = goal.scenes(setting).swap_remove(1);
+        (scene.size, scene.camera.orthographic) =
+            ([SIDE as u32; 2], Some(SIDE as f64 / f64::from(goal.pixels().max(256))));
+        let frames = self.render(&[scene.clone(), Scene { view: View::Error, ..scene }], Wants::default())?;
+        let parts = [frames[0].picture()?, frames[0].exact()?, frames[1].picture()?];
+        Ok(Picture::from_fn(3 * SIDE, SIDE, |x, y| {
+            if x % SIDE == 0 && x > 0 { [255; 4] } else { parts[x / SIDE].get(x % SIDE, y) }
+        }))
     }
 
     /// Measured on the shader itself: a one-fetch shift along the technique's ray, over that along the true one.

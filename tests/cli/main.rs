@@ -4,6 +4,7 @@ mod bake;
 mod engines;
 mod init;
 mod lint;
+mod materials;
 mod nightly;
 mod ownership;
 mod pitfalls;

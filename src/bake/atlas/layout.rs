@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::skyline::Skyline;
 use crate::bake::fit;
 use crate::project::Atlas;
-use crate::texture::TexelFormat;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Member {
@@ -42,7 +41,7 @@ struct Cell {
 impl Cell {
     fn new(atlas: &Atlas, index: usize, member: Member) -> Self {
         let coarsest = 1usize << (atlas.levels - 1);
-        let unit = coarsest * TexelFormat::Grey(atlas.format).info().block.0;
+        let unit = coarsest * if atlas.has_blocks() { 4 } else { 1 };
         let limit = atlas.entry_size.map(|limit| (limit / unit).max(1) * unit);
         let inner = fit(member.size, limit).map(|side| side.next_multiple_of(unit));
         // Rounding up can stretch v more than u, and the reach along v with it.

@@ -5,4 +5,4 @@ mod page;
 mod skyline;
 
 pub use layout::{Member, Placement, layout};
-pub use page::Page;
+pub use page::{Page, resized};

@@ -2,8 +2,9 @@
 //! page, so no texel can mix two members.
 
 use super::Placement;
+use crate::bake::blocks::RgbaEncoder;
 use crate::bake::codec::LevelEncoder;
-use crate::bake::{ColourChain, ColourKind, decode_level, height_chain, resample};
+use crate::bake::{decode_level, decode_rgba, height_chain, resample};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::{Plane, Wrap};
 use crate::texture::{HeightFormat, TexelFormat, Texture};
@@ -21,11 +22,9 @@ impl Page {
         Ok(Self(Texture { format, width: size[0], height: size[1], levels }))
     }
 
-    /// Copies in a member's full chain, resampled if its place has another size.
-    pub fn place(&mut self, own: &Texture, placement: Placement, wrap: [Wrap; 2]) {
-        let [_, _, width, height] = placement.rect;
-        let resized = ([own.width, own.height] != [width, height]).then(|| resize(own, [width, height]));
-        let chain = resized.as_ref().unwrap_or(own);
+    /// Copies in a member's full chain, which has the size of its place.
+    pub fn place(&mut self, chain: &Texture, placement: Placement, wrap: [Wrap; 2]) {
+        let width = placement.rect[2];
         for level in 0..self.0.levels.len() {
             let gutter = placement.gutter >> level;
             let bytes = if let TexelFormat::Grey(format) = self.0.format {
@@ -34,11 +33,10 @@ impl Page {
                 encoder.flush();
                 encoder.bytes
             } else {
-                let mut bytes = Vec::new();
-                continued_rows(&colour_level(chain, level), gutter, wrap, |row| {
-                    bytes.extend(row.as_flattened())
-                });
-                bytes
+                let mut encoder = RgbaEncoder::new(self.0.format, (width >> level) + 2 * gutter);
+                continued_rows(&decode_rgba(chain, level), gutter, wrap, |row| encoder.push(row));
+                encoder.flush();
+                encoder.bytes
             };
             self.copy_in(level, placement, &bytes);
         }
@@ -75,22 +73,10 @@ fn continued_rows<T: Copy>(plane: &Plane<T>, gutter: usize, wrap: [Wrap; 2], mut
     }
 }
 
-fn colour_level(texture: &Texture, level: usize) -> Plane<[u8; 4]> {
-    let (width, height) = texture.level_size(level);
-    Plane::new(width, height, texture.levels[level].as_chunks().0.to_vec())
-}
-
-fn resize(own: &Texture, size: [usize; 2]) -> Texture {
-    let kind = match own.format {
-        TexelFormat::Grey(_) => {
-            return height_chain(&resample(&decode_level(own, 0), size), HeightFormat::R32f);
-        }
-        TexelFormat::Rgba8 => ColourKind::Normal,
-        TexelFormat::Rgba8Srgb => ColourKind::Colour,
-    };
-    let mut chain = ColourChain::new(kind, [own.width, own.height], size);
-    for row in own.levels[0].as_chunks().0.chunks_exact(own.width) {
-        chain.push(&row.iter().map(|&texel| kind.decode(texel)).collect::<Vec<_>>());
+/// A height's chain at the size of its place.
+pub fn resized(own: Texture, size: [usize; 2]) -> Texture {
+    match [own.width, own.height] == size {
+        true => own,
+        false => height_chain(&resample(&decode_level(&own, 0), size), HeightFormat::R32f),
     }
-    chain.into_texture()
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::pages::{Entry, page_format, page_key};
+use super::pages::{Entry, page_format, page_key, page_maps};
 use super::{AtlasBake, Run, Status, Summary};
 use crate::bake::atlas::{self, Member, Placement};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::memory;
-use crate::project::{Atlas, Catalog, PROJECT_FILE, Pattern, Project, Role};
+use crate::project::{Atlas, Catalog, Output, PROJECT_FILE, Pattern, Project};
 use crate::store::{
     AtlasEntry, AtlasRecord, Change, FileRecord, Manifest, MaterialRecord, Subject, container, hash_of,
 };
@@ -80,43 +80,46 @@ impl Run<'_> {
             }
         }
 
-        let old = manifest.atlases.get(&atlas.name);
+        let (old, maps) = (manifest.atlases.get(&atlas.name), page_maps(atlas, &entries));
         let forced = self.options.force && self.options.names.is_none();
         let (mut files, mut staged) = (BTreeMap::new(), Vec::new());
         for (number, &size) in layout.pages.iter().enumerate() {
             let on_page: Vec<_> = entries.iter().filter(|entry| entry.placement.page == number).collect();
-            for &role in &atlas.maps {
-                let (path, key) = (page_path(atlas, role, number), page_key(atlas, role, size, &on_page));
+            for &output in &maps {
+                let (path, key) = (page_path(atlas, output, number), page_key(atlas, output, size, &on_page));
                 let kept = old.and_then(|old| old.files.get(&path)).filter(|file| !forced && file.key == key);
                 if let Some(file) = kept.filter(|file| self.folder.holds(&path, file, self.reread)) {
                     files.insert(path, file.clone());
                     continue;
                 }
-                self.check_room(atlas, role, size, &on_page)?;
+                self.check_room(atlas, output, size, &on_page)?;
                 let known_errors = errors.len();
-                let page = self.pool.install(|| self.fill(atlas, catalog, role, size, &on_page, errors))?;
+                let page = self.pool.install(|| self.fill(atlas, catalog, output, size, &on_page, errors))?;
                 // A page with a hole has no key, so it is never fresh.
                 let key = if errors.len() == known_errors { &key } else { "" };
-                let file = self.stage_texture(&path, key, atlas.container, &page)?;
+                let file = self.stage_stream(&path, key, atlas.container, page.into())?;
                 files.insert(path.clone(), file.record.clone());
                 staged.push((path, file));
             }
         }
-        let record = (!entries.is_empty()).then(|| Arc::new(record(atlas, layout.pages, &entries, files)));
+        let record =
+            (!entries.is_empty()).then(|| Arc::new(record(atlas, &maps, layout.pages, &entries, files)));
         let is_fresh = staged.is_empty() && record.as_ref() == old;
         Ok((!is_fresh).then(|| Change { name: atlas.name.clone(), subject: Subject::Atlas(record), staged }))
     }
 
     /// A page is filled whole, so unlike a material it cannot wait for its turn and then stream.
-    fn check_room(&self, atlas: &Atlas, role: Role, size: [usize; 2], entries: &[&Entry]) -> Result<()> {
+    fn check_room(&self, atlas: &Atlas, output: Output, size: [usize; 2], entries: &[&Entry]) -> Result<()> {
         /// For a member's own chain, and its levels as floats before and after resampling.
         const WORKING_BYTES: usize = 16;
-        let format = page_format(atlas, role);
+        let format = page_format(atlas, output);
         let of_entry = |Entry { record, placement: Placement { rect, gutter, .. }, .. }: &&Entry| {
             let texels = (rect[2] * rect[3]).max(record.size[0] * record.size[1]);
             WORKING_BYTES * texels + 2 * format.level_bytes([rect[2] + 2 * gutter, rect[3] + 2 * gutter], 0)
         };
-        let needed = format.level_bytes(size, 0) / 3 * 4 + entries.iter().map(of_entry).max().unwrap_or(0);
+        let needed = format.level_bytes(size, 0) / 3 * 4
+            + output.map().working_bytes * size[0] * size[1]
+            + entries.iter().map(of_entry).max().unwrap_or(0);
         let page = format!("a page of {}×{}", size[0], size[1]);
         let checked = match self.options.memory {
             Some(limit) if needed as u64 > limit && needed > memory::LARGE_BYTES => {
@@ -161,8 +164,8 @@ fn idle_patterns(project: &Project, index: usize, catalog: &Catalog) -> Vec<Diag
 }
 
 /// No output of a material has a hyphen in its name, so a material under `atlases/` cannot collide.
-fn page_path(atlas: &Atlas, role: Role, number: usize) -> String {
-    format!("atlases/{}/{}-{number}.{}", atlas.name, role.key(), container::extension(atlas.container))
+fn page_path(atlas: &Atlas, output: Output, number: usize) -> String {
+    format!("atlases/{}/{output}-{number}.{}", atlas.name, container::extension(atlas.container))
 }
 
 fn too_large(atlas: &Atlas, name: &str, needed: usize) -> Diagnostic {
@@ -177,6 +180,7 @@ fn too_large(atlas: &Atlas, name: &str, needed: usize) -> Diagnostic {
 
 fn record(
     atlas: &Atlas,
+    maps: &[Output],
     page_sizes: Vec<[usize; 2]>,
     entries: &[Entry],
     files: BTreeMap<String, FileRecord>,
@@ -190,15 +194,11 @@ fn record(
         (name.clone(), AtlasEntry { page, rect, gutter, uv_scale, uv_offset })
     };
     let entries: BTreeMap<_, _> = entries.iter().map(&mut describe).collect();
-    let pages = |role| (0..page_sizes.len()).map(|number| page_path(atlas, role, number)).collect::<Vec<_>>();
+    let pages =
+        |output| (0..page_sizes.len()).map(|number| page_path(atlas, output, number)).collect::<Vec<_>>();
     AtlasRecord {
-        pages: pages(Role::Height),
-        maps: atlas
-            .maps
-            .iter()
-            .filter(|&&role| role != Role::Height)
-            .map(|&role| (role, pages(role)))
-            .collect(),
+        pages: pages(Output::Height),
+        maps: maps[1..].iter().map(|&output| (output, pages(output))).collect(),
         levels: atlas.levels,
         max_angle: atlas.max_angle,
         format: atlas.format,

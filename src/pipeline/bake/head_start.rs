@@ -41,10 +41,12 @@ impl Run<'_> {
         let (before, read) = (stamps(), || Inputs::read(material, self.folder, self.reread));
         // The header comes first, so that a huge file is refused before it is hashed.
         let (source, image) = prepare::height_source(material)?;
+        let mut outputs = material.settings.outputs.clone();
+        outputs.retain(|&output| output != Output::Cone || !self.options.skip_cones);
         if !self.options.hand_over
             || image.header.texels() > LARGEST
             || !material.equal_heights.is_empty()
-            || maps::hold_height(material, &material.settings.outputs)
+            || maps::hold_height(material, image.header, &outputs)
             || self.folder.source_hash(source, Reread::Never).is_ok()
         {
             return Ok((read()?, None));

@@ -54,11 +54,12 @@ impl<'a> Inputs<'a> {
             let source = if role == Role::Height { height } else { &material.sources[&role] };
             (role, self.hash(source), prepare::deciding(&material.settings, role))
         };
-        let inputs: Vec<_> = output.inputs(material).into_iter().map(of_input).collect();
+        let inputs: Vec<_> = output.inputs(material).into_iter().flatten().map(of_input).collect();
         hash_of(&(VERSION, output, inputs, (output.map().settings)(material)))
     }
 
     pub fn output_key(&self, material: &Material, height: &Source, output: Output) -> String {
-        hash_of(&(self.texel_key(material, height, output), material.settings.container))
+        let format = (output.map().format)(&material.settings).info().vulkan.value();
+        hash_of(&(self.texel_key(material, height, output), format, material.settings.container))
     }
 }

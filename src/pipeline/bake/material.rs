@@ -10,7 +10,9 @@ use super::outputs::{Made, Wanted, output_path};
 use super::{Event, MaterialBake, Run, Status};
 use crate::bake::HeightFacts;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::maps::Sources;
 use crate::project::{Material, Output, Role, Source};
+use crate::scenario::scene::Alpha;
 use crate::store::{Change, FileRecord, HeightSummary, MaterialRecord, Reread, Subject};
 use crate::{maps, memory, prepare};
 
@@ -44,8 +46,9 @@ impl Run<'_> {
         let old = self.previous.materials.get(&material.name).map(Arc::as_ref);
         let old = old.filter(|old| !self.options.force && old.is_as_written());
         let (inputs, head_start) = self.read_inputs(material, old)?;
-        let is_intact = |(path, file)| self.folder.holds(String::as_str(path), file, self.reread);
-        if let Some(old) = old.filter(|old| old.key == inputs.key && old.each_file().all(is_intact)) {
+        let is_intact = |(path, file): (&String, &FileRecord)| self.folder.holds(path, file, self.reread);
+        let is_whole = |old: &MaterialRecord| !awaits_cones(material, old) && old.each_file().all(is_intact);
+        if let Some(old) = old.filter(|old| old.key == inputs.key && is_whole(old)) {
             self.share_kept(old, |_| true);
             return Ok(Some(Finished {
                 outcome: MaterialBake::new(material, old, Status::Fresh),
@@ -64,11 +67,18 @@ impl Run<'_> {
                 files.insert(wanted.output, file.clone());
             } else if let Some(fetched) = self.fetch(wanted) {
                 made.push(fetched);
+            } else if wanted.output == Output::Cone && self.options.skip_cones {
+                // The old file stays for whoever has it open, under a key that nothing matches.
+                let is_in_place = old.and_then(|old| old.outputs.get(&Output::Cone)) == Some(&wanted.path);
+                let stale = kept
+                    .filter(|_| is_in_place)
+                    .map(|file| FileRecord { key: String::new(), ..file.clone() });
+                files.extend(stale.map(|file| (Output::Cone, file)));
             } else {
                 to_bake.push(wanted);
             }
         }
-        let fetched = made.len();
+        let (fetched, alpha) = (made.len(), self.alpha(material, source, &inputs, old));
         let head_start =
             head_start.zip(to_bake.first().copied().filter(|wanted| wanted.output == Output::Height));
         let rest = &to_bake[usize::from(head_start.is_some())..];
@@ -86,7 +96,7 @@ impl Run<'_> {
                     Output::Height,
                     FileRecord { key: wanted.key.clone(), hash: wanted.key.clone(), bytes: 0 },
                 );
-                let record = Arc::new(record(material, source, &inputs, summary, &outputs, files));
+                let record = Arc::new(record(material, source, &inputs, summary, &outputs, files, alpha));
                 (self.on_event)(Event::Height { material: material.name.clone(), record, levels });
             }
             file.finish(&wanted.key).map(|staged| Made { wanted: &outputs[0], staged, height: Some(summary) })
@@ -103,7 +113,7 @@ impl Run<'_> {
             .for_each(|made| self.share(made.staged.path(), &made.staged.record, made.height));
         files.extend(made.iter().map(|made| (made.wanted.output, made.staged.record.clone())));
         let height = made.iter().find_map(|made| made.height).or(old.map(height_summary));
-        let record = record(material, source, &inputs, height.expect("made or kept"), &outputs, files);
+        let record = record(material, source, &inputs, height.expect("made or kept"), &outputs, files, alpha);
         self.share_kept(&record, |output| made.iter().all(|made| made.wanted.output != output));
 
         let status = match fetched {
@@ -126,13 +136,31 @@ impl Run<'_> {
     fn plan(&self, material: &Material, inputs: &Inputs, height: &Source) -> Result<Vec<Wanted>> {
         let mut outputs = Vec::new();
         for &output in &material.settings.outputs {
-            if !output.inputs(material).is_empty() {
+            if output.inputs(material).is_some() {
                 let path = output_path(material, output);
                 self.folder.path(&path)?;
                 outputs.push(Wanted { output, path, key: inputs.output_key(material, height, output) });
             }
         }
         Ok(outputs)
+    }
+
+    /// An image that cannot be read fails only what is made from it.
+    fn alpha(
+        &self,
+        material: &Material,
+        height: &Source,
+        inputs: &Inputs,
+        old: Option<&MaterialRecord>,
+    ) -> Option<Alpha> {
+        let key = Output::Albedo
+            .has_source(material)
+            .then(|| inputs.texel_key(material, height, Output::Albedo))?;
+        if let Some(old) = old.filter(|old| old.texel_key(Output::Albedo) == Some(&key)) {
+            return old.alpha;
+        }
+        let surveyed = self.pool.install(|| maps::alpha_use(&Sources::new(material, &self.options.cones)));
+        surveyed.ok().filter(|&alpha| alpha != Alpha::Opaque)
     }
 
     fn fetch<'w>(&self, wanted: &'w Wanted) -> Option<Made<'w>> {
@@ -145,7 +173,7 @@ impl Run<'_> {
     fn share_kept(&self, record: &MaterialRecord, is_kept: impl Fn(Output) -> bool) {
         let Some(cache) = &self.cache else { return };
         for (&output, (path, file)) in record.outputs.keys().zip(record.each_file()) {
-            if is_kept(output) && !cache.holds(&file.key, self.reread) {
+            if is_kept(output) && !file.key.is_empty() && !cache.holds(&file.key, self.reread) {
                 let height = (output == Output::Height).then(|| height_summary(record));
                 self.share(&self.folder.root().join(path), file, height);
             }
@@ -163,6 +191,11 @@ impl Run<'_> {
             }
         }
     }
+}
+
+/// Whether its cone map was left for later.
+pub fn awaits_cones(material: &Material, record: &MaterialRecord) -> bool {
+    material.settings.outputs.contains(&Output::Cone) && record.file(Output::Cone).is_none()
 }
 
 /// Whether two records differ only by a setting that no bake reads, such as `tile_size`.
@@ -183,6 +216,7 @@ fn record(
     HeightSummary { facts, bc4_error }: HeightSummary,
     outputs: &[Wanted],
     files: BTreeMap<Output, FileRecord>,
+    alpha: Option<Alpha>,
 ) -> MaterialRecord {
     let mut sources: BTreeMap<_, _> = material.sources.iter().map(|(&role, source)| (role, source)).collect();
     sources.insert(Role::Height, height_source);
@@ -197,7 +231,9 @@ fn record(
         },
         declared_height_ratio: material.settings.height_ratio,
         wrap: material.settings.wrap,
-        outputs: outputs.iter().map(|wanted| (wanted.output, wanted.path.clone())).collect(),
+        outputs: (outputs.iter().filter(|wanted| files.contains_key(&wanted.output)))
+            .map(|wanted| (wanted.output, wanted.path.clone()))
+            .collect(),
         size: facts.size,
         format: material.settings.format,
         source_bits: facts.source_bits,
@@ -208,9 +244,10 @@ fn record(
         settings_hash: inputs.settings_hash.clone(),
         key: inputs.key.clone(),
         files,
-        texel_keys: [Role::Height, Role::Normal, Role::Albedo]
-            .map(|role| (role, inputs.texel_key(material, height_source, Output::of(role))))
-            .into(),
+        texel_keys: (Output::SHIPPED.into_iter().filter(|output| output.has_source(material)))
+            .map(|output| (output, inputs.texel_key(material, height_source, output)))
+            .collect(),
+        alpha,
         checksum: String::new(),
     }
     .with_checksum()

@@ -3,6 +3,7 @@
 mod atlas;
 mod head_start;
 mod inputs;
+mod losses;
 mod material;
 mod outputs;
 mod pages;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 pub use inputs::is_baked_from;
+pub use material::awaits_cones;
 pub use summary::{AtlasBake, MaterialBake, Status, Summary};
 
 use super::{Cancel, Event};
@@ -24,13 +26,14 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::ownership::Kinship;
 use crate::paths::shown;
 use crate::project::{Catalog, Project};
+use crate::render::ConeBaker;
 use crate::shard::Shard;
 use crate::store::{BakedFolder, Cache, Change, Manifest, Reread, StagingArea, Subject};
 
 /// Room for a few 8K maps with all their outputs, and little enough for a laptop or a CI runner.
 const DEFAULT_MEMORY: u64 = 2 << 30;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Options {
     /// The exact names of the materials to bake; `None` is all. Deleted materials are removed either way.
     pub names: Option<Vec<String>>,
@@ -42,6 +45,9 @@ pub struct Options {
     pub skip_atlases: bool,
     /// Send `Event::Height` for a height map that was saved. For one material at a time.
     pub hand_over: bool,
+    /// Leave stale cone maps to a later run, as they take longest.
+    pub skip_cones: bool,
+    pub cones: Arc<ConeBaker>,
     pub cache: Option<PathBuf>,
     pub shard: Option<Shard>,
     /// Threads. `None`: one for each core.
@@ -116,9 +122,10 @@ impl Baker {
             summary.warnings.extend_from_slice(&catalog.unused);
         }
         let changed = summary.materials.iter().filter(|outcome| outcome.status != Status::Fresh);
-        summary
-            .warnings
-            .extend(changed.filter_map(|outcome| partial_blocks(&outcome.name, &summary.manifest)));
+        let changed = changed.filter_map(|outcome| {
+            catalog.get(&outcome.name).zip(summary.manifest.materials.get(&outcome.name))
+        });
+        summary.warnings.extend(changed.flat_map(|(material, record)| losses::of_height(material, record)));
         Ok(summary)
     }
 }
@@ -187,14 +194,4 @@ impl Run<'_> {
     fn check_cancelled(&self) -> Result<()> {
         if self.cancel.is_cancelled() { Err(Diagnostic::new("cancelled")) } else { Ok(()) }
     }
-}
-
-fn partial_blocks(name: &str, manifest: &Manifest) -> Option<Diagnostic> {
-    let record =
-        manifest.materials.get(name).filter(|record| record.format == crate::texture::HeightFormat::Bc4)?;
-    let [width, height] = Some(record.size).filter(|size| size.iter().any(|side| side % 4 != 0))?;
-    let message = format!(
-        "{name}: Direct3D and WebGPU load BC4 only if both sides are multiples of 4, and it is {width}×{height}"
-    );
-    Some(Diagnostic::new(message).with_help("resize it, or give it another `format`"))
 }

@@ -1,15 +1,16 @@
 //! Makes a material's outputs and stages them.
 
 use super::Run;
+use super::losses::partial_blocks;
 use crate::bake::{self, HeightChain};
 use crate::diagnostic::Result;
-use crate::maps::{self, Sources};
+use crate::maps::{self, Sources, Stream};
 use crate::prepare::HeightRows;
 use crate::project::{Container, Material, Output, Source};
 use crate::source::Image;
-use crate::store::container::{self, Shape, Writer};
+use crate::store::container::{self, Writer};
 use crate::store::{Filled, HeightSummary, Staged};
-use crate::texture::{TexelFormat, Texture};
+use crate::texture::{Shape, TexelFormat};
 
 pub struct Wanted {
     pub output: Output,
@@ -41,8 +42,8 @@ impl Run<'_> {
         wanted: &[&'w Wanted],
     ) -> Result<Vec<Made<'w>>> {
         let outputs: Vec<_> = wanted.iter().map(|wanted| wanted.output).collect();
-        let (sources, mut streamed) =
-            (Sources::of(material), (!maps::hold_height(material, &outputs)).then_some(image));
+        let sources = Sources::new(material, &self.options.cones);
+        let mut streamed = (!maps::hold_height(material, image.header, &outputs)).then_some(image);
         let make = |&wanted: &&'w Wanted| {
             self.check_cancelled()?;
             if wanted.output == Output::Height {
@@ -52,9 +53,9 @@ impl Run<'_> {
                 };
                 return self.stage_height(material, wanted, rows);
             }
-            let texture = (wanted.output.map().make)(&sources)?;
-            let staged =
-                self.stage_texture(&wanted.path, &wanted.key, material.settings.container, &texture)?;
+            let stream = sources.make(wanted.output)?;
+            self.warnings.lock().unwrap().extend(partial_blocks(&material.name, wanted.output, stream.shape));
+            let staged = self.stage_stream(&wanted.path, &wanted.key, material.settings.container, stream)?;
             Ok(Made { wanted, staged, height: None })
         };
         wanted.iter().map(make).collect()
@@ -83,7 +84,7 @@ impl Run<'_> {
             size: facts.size,
             levels: bake::full_levels(facts.size),
         };
-        let mut chain = HeightChain::new(facts.size, settings.format);
+        let mut chain = HeightChain::new(facts.size, settings.format, shape.levels);
         let file = self.stage.write(&output_path(material, Output::Height), |file, fault| {
             let mut writer = Writer::new(file, settings.container, shape).map_err(fault)?;
             rows.each(|row| {
@@ -95,15 +96,14 @@ impl Run<'_> {
         Ok((file, HeightSummary { facts, bc4_error: chain.compression_error() }))
     }
 
-    pub(super) fn stage_texture(
+    pub(super) fn stage_stream(
         &self,
         path: &str,
         key: &str,
         container: Container,
-        texture: &Texture,
+        stream: Stream<'_>,
     ) -> Result<Staged> {
-        self.stage
-            .write(path, |file, fault| container::write(file, container, texture).map_err(fault))?
-            .finish(key)
+        let stream = stream.checking(|| self.check_cancelled());
+        self.stage.write(path, |file, fault| container::write(file, container, stream, fault))?.finish(key)
     }
 }

@@ -2,20 +2,34 @@
 
 use super::Run;
 use crate::bake;
-use crate::bake::atlas::{Page, Placement};
+use crate::bake::atlas::{Page, Placement, resized};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::maps::Sources;
-use crate::project::{Atlas, Catalog, Output, Role, Settings};
+use crate::maps::{Sources, Stream};
+use crate::plane::Wrap;
+use crate::prepare::Rows;
+use crate::project::{Atlas, Catalog, Material, Output, Role, Settings};
 use crate::store::{self, MaterialRecord, Reread, hash_of};
-use crate::texture::{TexelFormat, Texture};
-
-/// The albedo of a member that has none: mid-grey.
-const PLAIN_ALBEDO: [u8; 4] = [128, 128, 128, 255];
+use crate::texture::{HeightFormat, TexelFormat, Texture};
 
 pub struct Entry<'a> {
     pub name: &'a String,
     pub record: &'a MaterialRecord,
     pub placement: Placement,
+}
+
+/// The maps that an atlas has pages for, the height first.
+pub fn page_maps(atlas: &Atlas, entries: &[Entry<'_>]) -> Vec<Output> {
+    let has = |record: &MaterialRecord, output| match output {
+        _ if record.outputs.contains_key(&output) => true,
+        Output::Normal => record.sources.contains_key(&Role::Normal),
+        Output::Cone => false,
+        _ => record.texel_keys.contains_key(&output),
+    };
+    let is_wanted = |output: &Output| match &atlas.maps {
+        Some(listed) => listed.contains(output),
+        None => entries.iter().any(|entry| has(entry.record, *output)),
+    };
+    Output::SHIPPED.into_iter().filter(|output| *output == Output::Height || is_wanted(output)).collect()
 }
 
 impl Run<'_> {
@@ -24,15 +38,21 @@ impl Run<'_> {
         &self,
         atlas: &Atlas,
         catalog: &Catalog,
-        role: Role,
+        output: Output,
         size: [usize; 2],
         entries: &[&Entry],
         errors: &mut Vec<Diagnostic>,
     ) -> Result<Texture> {
-        let mut page = Page::new(page_format(atlas, role), size, atlas.levels as usize)?;
+        if output == Output::Cone {
+            // Of the page as it is, so that they hold in the gutters too.
+            let precise = Atlas { format: HeightFormat::R16, ..atlas.clone() };
+            let heights = self.fill(&precise, catalog, Output::Height, size, entries, errors)?;
+            return self.options.cones.bake(&heights, [Wrap::Clamp; 2]);
+        }
+        let mut page = Page::new(page_format(atlas, output), size, atlas.levels as usize)?;
         for entry in entries {
             self.check_cancelled()?;
-            match self.own_chain(entry, catalog, role) {
+            match self.own_chain(entry, catalog, output) {
                 Ok(own) => page.place(&own, entry.placement, entry.record.wrap),
                 Err(error) => errors.push(error),
             }
@@ -40,36 +60,63 @@ impl Run<'_> {
         Ok(page.0)
     }
 
-    /// A member's baked output, or what that would be if it were baked.
+    /// At the size of its place. The height is the baked one; the others are made anew, so that none is
+    /// compressed or resampled twice.
     fn own_chain(
         &self,
-        Entry { name, record, .. }: &Entry,
+        Entry { name, record, placement }: &Entry,
         catalog: &Catalog,
-        role: Role,
+        output: Output,
     ) -> Result<Texture> {
         let unusable =
-            || Diagnostic::new(format!("{name} has no usable {} map, so its entry is blank", role.key()));
-        let output = Output::of(role);
-        if let Some((path, file)) = record.outputs.get(&output).zip(record.files.get(&output)) {
-            let texture = store::read_texture(&self.folder.path(path)?)?;
+            || Diagnostic::new(format!("{name} has no usable {output} map, so its entry is blank"));
+        let size = [placement.rect[2], placement.rect[3]];
+        let baked = |(path, file)| {
+            let texture = store::read_texture(&self.folder.path(String::as_str(path))?)?;
             let is_intact = self.folder.holds(path, file, Reread::IfStampChanged);
-            return if is_intact { Ok(texture) } else { Err(unusable().with_help("bake it again")) };
+            if is_intact { Ok(texture) } else { Err(unusable().with_help("bake it again")) }
+        };
+        if output == Output::Height {
+            return Ok(resized(baked(record.file(output).ok_or_else(unusable)?)?, size));
         }
-        let material = catalog.get(name).ok_or_else(unusable)?;
-        if !output.inputs(material).is_empty() {
-            return (output.map().make)(&Sources::of(material));
-        }
-        Ok(Texture { format: TexelFormat::Rgba8Srgb, width: 1, height: 1, levels: vec![PLAIN_ALBEDO.into()] })
+        let anew = || {
+            let own = catalog.get(name).ok_or_else(unusable)?;
+            let (normal_format, color_format) = Default::default();
+            let material = Material {
+                settings: Settings { normal_format, color_format, ..own.settings.clone() },
+                ..own.clone()
+            };
+            let mut sources = Sources::new(&material, &self.options.cones);
+            sources.size = Some(size);
+            if output.inputs(&material).is_some() {
+                return sources.make(output)?.into_texture();
+            }
+            // Mid-grey, or no light.
+            let grey = if output == Output::Albedo { 128.0 / 255.0 } else { 0.0 };
+            let (rows, shape) =
+                (Rows::filled(size, [grey, grey, grey, 1.0]), sources.shape(TexelFormat::Rgba8, size));
+            Stream::of_rgba(rows, bake::Channels::Linear, None, shape).into_texture()
+        };
+        // A member that fails today takes part with its last good bake.
+        anew().or_else(|error| {
+            let last = record.file(output).and_then(|file| baked(file).ok());
+            last.filter(|last| [last.width, last.height] == size).ok_or(error)
+        })
     }
 }
 
-pub fn page_format(atlas: &Atlas, role: Role) -> TexelFormat {
-    (Output::of(role).map().format)(&Settings { format: atlas.format, ..Settings::default() })
+pub fn page_format(atlas: &Atlas, output: Output) -> TexelFormat {
+    let &Atlas { format, normal_format, color_format, .. } = atlas;
+    (output.map().format)(&Settings { format, normal_format, color_format, ..Settings::default() })
 }
 
-pub fn page_key(atlas: &Atlas, role: Role, size: [usize; 2], entries: &[&Entry]) -> String {
-    let of_entry =
-        |Entry { record, placement, .. }: &&Entry| hash_of(&(placement, record.texel_key(role), record.wrap));
-    let entries: Vec<_> = entries.iter().map(of_entry).collect();
-    hash_of(&(bake::VERSION, role, atlas.format, atlas.levels, size, entries))
+pub fn page_key(atlas: &Atlas, output: Output, size: [usize; 2], entries: &[&Entry]) -> String {
+    let of_entry = |Entry { record, placement, .. }: &&Entry| {
+        let stored_as = matches!(output, Output::Height | Output::Cone).then_some(record.format);
+        hash_of(&(placement, record.texel_key(output), stored_as, record.wrap))
+    };
+    let (entries, format) = (Vec::from_iter(entries.iter().map(of_entry)), page_format(atlas, output));
+    // Pages of colours that were filtered from the members' baked maps, not from their sources, are stale.
+    let version = bake::VERSION + u32::from(output != Output::Height);
+    hash_of(&(version, output, format.info().vulkan.value(), atlas.levels, size, entries))
 }

@@ -57,6 +57,21 @@ pub fn fix(catalog: &Catalog, reports: &[LintReport]) -> Vec<Result<Fixed>> {
     results
 }
 
+/// Sets keys that are this material's alone, such as a depth that was tuned.
+pub fn write_edits(catalog: &Catalog, material: &Material, edits: &[Edit]) -> Result<()> {
+    let (shown, path) = (&material.settings_file, paths::resolve(&material.settings_file));
+    let shares =
+        |other: &&Material| other.name != material.name && paths::resolve(&other.settings_file) == path;
+    let written = match catalog.materials.iter().find(shares) {
+        Some(other) => {
+            Err(Diagnostic::new(format!("`{}` shares this file, so it was not changed", other.name))
+                .with_help(format!("replace the link with a file of `{}`'s own", material.name)))
+        }
+        None => write(&path, edits),
+    };
+    written.map_err(|error| Diagnostic { file: Some(shown.clone()), ..error })
+}
+
 fn write(path: &Path, edits: &[Edit]) -> Result<()> {
     let text = if path.exists() { TomlFile::read(path)?.text } else { String::new() };
     atomic::write_durably(path, lint::rewrite(&text, edits)?.as_bytes())

@@ -2,8 +2,8 @@
 
 mod fix;
 
-pub use fix::Fixed;
 use fix::fix;
+pub use fix::{Fixed, write_edits};
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
 use super::Session;

@@ -85,6 +85,7 @@ impl Live {
             }
             Request::Fix(material) => Command::Fix(material),
             Request::SaveScenario(scene) => Command::Save(scene),
+            Request::SaveToMaterial(scene) => Command::SaveToMaterial(scene),
             Request::Rerun => Command::Rerun,
         };
         let _ = self.commands.send(command);

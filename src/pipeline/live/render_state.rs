@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::ProjectState;
 use crate::diagnostic::Diagnostic;
-use crate::pipeline::bake::Status;
+use crate::pipeline::bake::{Status, awaits_cones};
 use crate::render::Inputs;
 use crate::scenario::Scene;
 use crate::stamp::Stamp;
@@ -61,6 +61,12 @@ impl RenderState {
         }
     }
 
+    pub fn awaits_cones(&self, name: &str) -> bool {
+        let baked = self.loaded.catalog.get(name).zip(self.manifest.materials.get(name));
+        !self.failed.contains_key(name)
+            && baked.is_some_and(|(material, record)| awaits_cones(material, record))
+    }
+
     pub fn inputs(&self) -> Inputs<'_> {
         Inputs { project: &self.loaded.project, catalog: &self.loaded.catalog, manifest: &self.manifest }
     }
@@ -84,8 +90,13 @@ impl RenderState {
     /// `None` while something that the scene reads is waiting to be baked.
     pub fn generation(&self, scene: &Scene) -> Option<Generation> {
         let mut hasher = DefaultHasher::new();
+        let exports = &self.loaded.project.exports;
+        let is_exported =
+            scene.surface.export.inspect(|_| format!("{exports:?}").hash(&mut hasher)).is_some();
+        let reads_cones = scene.parts().any(|part| part.surface.reads_cones())
+            || is_exported && exports.iter().any(|export| export.shader.is_some());
         for asset in scene.assets() {
-            if self.unbaked.contains(asset) {
+            if self.unbaked.contains(asset) || reads_cones && self.awaits_cones(asset) {
                 return None;
             }
             self.manifest.materials.get(asset).map(|record| &record.key).hash(&mut hasher);

@@ -10,6 +10,8 @@ pub enum Request {
     /// Writes lint's sure cures for a material.
     Fix(String),
     SaveScenario(Box<Scene>),
+    /// Writes a tuned view's depth and steps to its material.
+    SaveToMaterial(Box<Scene>),
     /// Checks every file and judges every case again.
     Rerun,
 }

@@ -4,8 +4,8 @@ mod vocabulary;
 mod words;
 
 use unicode_normalization::UnicodeNormalization;
-pub use vocabulary::Kind;
 use vocabulary::Tag;
+pub use vocabulary::{Kind, Layout, MASK, ORM};
 use words::Word;
 
 use super::material::{Convention, Role};

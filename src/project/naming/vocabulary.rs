@@ -1,6 +1,16 @@
 //! What makers call their maps, and the tags that they put beside those words.
 
-use crate::project::material::{Convention, Role};
+use crate::project::material::Channel::{self, A, B, G, R};
+use crate::project::material::Convention;
+use crate::project::material::Role::{self, Height, Metallic, Occlusion, Roughness, Smoothness};
+
+/// The maps in a packed file.
+pub type Layout = &'static [(Role, Channel)];
+
+/// As glTF packs them.
+pub const ORM: Layout = &[(Occlusion, R), (Roughness, G), (Metallic, B)];
+/// Unity's mask map. Its blue is a detail mask.
+pub const MASK: Layout = &[(Metallic, R), (Occlusion, G), (Smoothness, A)];
 
 /// What a word says that an image is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,14 +18,40 @@ pub enum Kind {
     Map(Role),
     /// A height that ranks below any other.
     Bump,
-    /// Occlusion, roughness and metallic, or the last two, in red, green and blue as glTF packs them.
-    Packed(&'static [Role]),
+    /// Any height in it ranks as a bump map does.
+    Packed(Layout),
     /// Part of a material, but of no use to relievo.
     Unused,
 }
 
+impl Kind {
+    /// The channel of a packed file that holds `role`.
+    pub fn channel_of(self, role: Role) -> Option<Channel> {
+        let Self::Packed(layout) = self else { return None };
+        layout.iter().find(|(held, _)| *held == role).map(|&(_, channel)| channel)
+    }
+}
+
 pub fn kind(word: &str) -> Option<Kind> {
     let word = word.strip_suffix("map").unwrap_or(word);
+    packed(word).map(Kind::Packed).or_else(|| single(word))
+}
+
+fn packed(word: &str) -> Option<Layout> {
+    Some(match word {
+        "orm" | "arm" | "occlusionroughnessmetallic" => ORM,
+        "metallicroughness" => &ORM[1..],
+        "rma" => &[(Roughness, R), (Metallic, G), (Occlusion, B)],
+        "mra" => &[(Metallic, R), (Roughness, G), (Occlusion, B)],
+        "hrma" => &[(Height, R), (Roughness, G), (Metallic, B), (Occlusion, A)],
+        "ord" | "ordp" => &[(Occlusion, R), (Roughness, G), (Height, B)],
+        "metallicsmoothness" => &[(Metallic, R), (Smoothness, A)],
+        "mask" => MASK,
+        _ => return None,
+    })
+}
+
+fn single(word: &str) -> Option<Kind> {
     Some(Kind::Map(match word {
         "height" | "heights" | "heightfield" | "displacement" | "displace" | "displ" | "disp" | "dsp"
         | "dp" | "depth" | "parallax" | "elevation" | "hgt" | "hght" | "hm" | "h" => Role::Height,
@@ -32,13 +68,9 @@ pub fn kind(word: &str) -> Option<Kind> {
         "ambientocclusion" | "occlusion" | "occ" | "mixedao" | "ao" | "o" => Role::Occlusion,
         "opacity" | "alpha" => Role::Opacity,
         "emissive" | "emission" | "emit" | "e" => Role::Emissive,
-        "orm" | "arm" | "occlusionroughnessmetallic" => {
-            return Some(Kind::Packed(&[Role::Occlusion, Role::Roughness, Role::Metallic]));
-        }
-        "metallicroughness" => return Some(Kind::Packed(&[Role::Roughness, Role::Metallic])),
         "specular" | "specularlevel" | "spec" | "s" | "reflection" | "refl" | "cavity" | "curvature"
-        | "translucency" | "transmission" | "fuzz" | "mask" | "rma" | "mra" | "ord" | "ordp" | "dpr"
-        | "roughao" | "metallicsmoothness" | "bentnormal" | "normalbump" | "hrma" | "id" => {
+        | "translucency" | "transmission" | "fuzz" | "dpr" | "roughao" | "bentnormal" | "normalbump"
+        | "id" => {
             return Some(Kind::Unused);
         }
         _ => return None,

@@ -31,22 +31,30 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub label: String,
-    /// Lavapipe 22.3 compiles a shader for every draw, with the uniforms that steer its loops inlined, and
-    /// never frees it. So software adapters read their parameters from storage buffers.
-    avoids_uniforms: bool,
+    pub is_hardware: bool,
     pipelines: Cache<Shader, Pipeline>,
     lost: Arc<AtomicBool>,
 }
 
+/// How large a buffer may be.
+#[derive(PartialEq, Eq)]
+pub enum Buffers {
+    /// As on every adapter, so that what runs on one runs on all.
+    Portable,
+    Largest,
+}
+
 impl Gpu {
-    pub fn open(wanted: Option<&str>) -> Result<Self> {
+    pub fn open(wanted: Option<&str>, buffers: Buffers) -> Result<Self> {
         let adapter = adapter::choose(wanted)?;
         let info = AdapterInfo::of(&adapter);
-        let (label, avoids_uniforms) = (info.label(), !info.hardware);
+        let (label, is_hardware) = (info.label(), info.hardware);
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wgpu::Features::TEXTURE_FORMAT_16BIT_NORM,
-            // What every adapter offers, so that what runs on one runs on all. Only maps may be larger.
-            required_limits: wgpu::Limits::default().using_resolution(adapter.limits()),
+            required_limits: match buffers {
+                Buffers::Portable => wgpu::Limits::default().using_resolution(adapter.limits()),
+                Buffers::Largest => adapter.limits(),
+            },
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
@@ -58,7 +66,7 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(|error: wgpu::Error| {
             REFUSAL.with_borrow_mut(|first| _ = first.get_or_insert_with(|| error.to_string()));
         }));
-        Ok(Self { device, queue, label, avoids_uniforms, pipelines: Cache::new(usize::MAX, 256), lost })
+        Ok(Self { device, queue, label, is_hardware, pipelines: Cache::new(usize::MAX, 256), lost })
     }
 
     pub fn is_lost(&self) -> bool {

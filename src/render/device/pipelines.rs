@@ -50,7 +50,9 @@ impl Pipeline {
 impl Gpu {
     pub fn pipeline(&self, shader: &Shader) -> Result<Arc<Pipeline>> {
         self.pipelines.get_or_make(shader, || {
-            let (module, info) = shader.parse(self.avoids_uniforms)?;
+            // Lavapipe 22.3 compiles a shader for every draw, with the uniforms that steer its loops inlined, and
+            // never frees it. So software adapters read their parameters from storage buffers.
+            let (module, info) = shader.parse(!self.is_hardware)?;
             let entry_points = (0..module.entry_points.len()).map(|index| info.get_entry_point(index));
             let used = (module.global_variables.iter())
                 .filter(|(global, _)| entry_points.clone().any(|uses| !uses[*global].is_empty()));

@@ -5,6 +5,7 @@ mod gltf;
 mod projection;
 mod raster;
 mod shapes;
+mod shell;
 
 use std::path::PathBuf;
 
@@ -63,6 +64,15 @@ impl MeshSpec {
         self.file.is_none() && !self.displaced && (cull != Cull::None || self.mesh.shape == Shape::Plane)
     }
 
+    /// Whether it is known to end where its UVs do, along u and along v. A round shape goes on.
+    fn open_ends(&self) -> [bool; 2] {
+        let is_plain = self.file.is_none() && !self.mesh.mirror && self.mesh.uv_rotation == 0.0;
+        [
+            is_plain && matches!(self.mesh.shape, Shape::Plane | Shape::Cube),
+            is_plain && self.mesh.shape != Shape::Sphere,
+        ]
+    }
+
     /// Turns where texels are square, so that a long tile keeps its shape.
     fn uv_turn(&self) -> Mat2 {
         let (sin, cos) = (self.mesh.uv_rotation.to_radians() as f32).sin_cos();
@@ -119,14 +129,31 @@ pub struct Geometry {
     pub bounds: Bounds,
     /// The widest crack that displacement opened, in world units.
     pub gap: f32,
+    /// The least and the greatest UV, where the mesh ends there.
+    pub uv_bounds: [Vec2; 2],
+    /// For a trace in world space.
+    pub shell: Option<wgpu::Buffer>,
     pub notes: Vec<String>,
 }
 
 impl Geometry {
-    pub fn new(gpu: &Gpu, mut triangles: Triangles, displacer: Option<Displacer>) -> Self {
+    /// With a `reach`, as `shell::build` takes it, it can be traced in world space.
+    pub fn new(
+        gpu: &Gpu,
+        spec: &MeshSpec,
+        mut triangles: Triangles,
+        displacer: Option<Displacer>,
+        reach: Option<[f32; 2]>,
+    ) -> Result<Self> {
+        let uvs = Bounds::around(triangles.vertices.iter().map(|vertex| Vec3::new(vertex.u, vertex.v, 0.0)));
+        let ends =
+            |end: Vec3, endless| Vec2::select(spec.open_ends().into(), end.truncate(), Vec2::splat(endless));
+        let shell = reach.map(|reach| shell::build(&triangles, reach)).transpose()?;
         let rest_bounds = triangles.bounds();
         let gap = displacer.map_or(0.0, |displacer| displacer.apply(&mut triangles));
-        Self {
+        Ok(Self {
+            uv_bounds: [ends(uvs.min - 1e-5, f32::MIN), ends(uvs.max + 1e-5, f32::MAX)],
+            shell: shell.map(|nodes| gpu.buffer_of(&nodes)),
             vertices: gpu.buffer_of(&triangles.vertices),
             indices: gpu.buffer_of(&triangles.indices),
             tile_width: triangles.tile_width,
@@ -134,7 +161,7 @@ impl Geometry {
             bounds: triangles.bounds(),
             gap,
             notes: triangles.notes,
-        }
+        })
     }
 
     pub fn corner_count(&self) -> u32 {
@@ -144,7 +171,11 @@ impl Geometry {
 
 impl Weigh for Geometry {
     fn weight(&self) -> usize {
-        (self.vertices.size() + self.indices.size()) as usize
+        [&self.vertices, &self.indices]
+            .into_iter()
+            .chain(&self.shell)
+            .map(|buffer| buffer.size() as usize)
+            .sum()
     }
 }
 

@@ -24,11 +24,21 @@ struct Intersection {
     to_weights: mat2x3f,
 }
 
-// Möller and Trumbore 1997. Solved here because rasterisers snap and interpolate each in their own way.
-fn intersect(camera: Projection, pixel: vec2f, corner: vec3f, edges: mat2x3f) -> Intersection {
+// Its origin and its direction.
+fn pixel_ray(camera: Projection, pixel: vec2f) -> mat2x3f {
     let centred = pixel + 0.5 - 0.5 * camera.size;
     let origin = camera.origin + camera.right * centred.x * camera.pitch.x - camera.up * centred.y * camera.pitch.y;
-    let direction = camera.forward + (camera.right * centred.x - camera.up * centred.y) * camera.spread;
+    return mat2x3f(origin, camera.forward + (camera.right * centred.x - camera.up * centred.y) * camera.spread);
+}
+
+// Solved here because rasterisers snap and interpolate each in their own way.
+fn intersect(camera: Projection, pixel: vec2f, corner: vec3f, edges: mat2x3f) -> Intersection {
+    let ray = pixel_ray(camera, pixel);
+    return meet(ray[0], ray[1], corner, edges);
+}
+
+// Möller and Trumbore 1997.
+fn meet(origin: vec3f, direction: vec3f, corner: vec3f, edges: mat2x3f) -> Intersection {
     let facing = dot(cross(edges[0], edges[1]), direction);
     let side = select(-1.0, 1.0, facing <= 0.0);
     let to_weights = mat2x3f(cross(edges[1], direction), cross(direction, edges[0])) * (-side / max(abs(facing), 1e-20));

@@ -4,15 +4,29 @@ fn blend_corners(a: vec3f, b: vec3f, c: vec3f, weights: vec2f) -> vec3f {
     return a + mat2x3f(b - a, c - a) * weights;
 }
 
-fn surface_point(fragment: Fragment) -> SurfacePoint {
-    let camera = scene.camera;
-    let corners = corners_of(fragment.triangle);
+struct Triangle {
+    a: Vertex,
+    b: Vertex,
+    c: Vertex,
+    // From `a` to the others.
+    edges: mat2x3f,
+}
+
+fn triangle_at(number: u32) -> Triangle {
+    let corners = corners_of(number);
     let a = vertices[corners.x];
     let b = vertices[corners.y];
     let c = vertices[corners.z];
-    let edges = mat2x3f(b.position - a.position, c.position - a.position);
+    return Triangle(a, b, c, mat2x3f(b.position - a.position, c.position - a.position));
+}
+
+fn point_on(triangle: Triangle, fragment: Fragment, met: Intersection) -> SurfacePoint {
+    let camera = scene.camera;
+    let a = triangle.a;
+    let b = triangle.b;
+    let c = triangle.c;
+    let edges = triangle.edges;
     let uv_edges = mat2x2f(b.u - a.u, b.v - a.v, c.u - a.u, c.v - a.v);
-    let met = intersect(camera, vec2f(fragment.pixel), a.position, edges);
 
     var point: SurfacePoint;
     point.pixel = vec2f(fragment.pixel);

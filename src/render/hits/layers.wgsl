@@ -1,6 +1,6 @@
 // The walk through equal layers that `steep`, `pom`, `relief` and `secant` share.
 
-// Two heights along the ray, and how far the ray is over the surface at each.
+// Two places along the ray, and how far the ray is over the surface at each.
 struct Bracket {
     above: f32,
     above_gap: f32,
@@ -9,8 +9,9 @@ struct Bracket {
     fetches: u32,
 }
 
-fn gap_at(ray: Ray, height: f32) -> f32 {
-    return height - height_at(offset_at(ray, height));
+fn gap_at(ray: Ray, t: f32) -> f32 {
+    let place = path_at(ray, t);
+    return place.z - height_at(place.xy);
 }
 
 // Stops at the first layer on or under the surface. On pure white that is the top, and both ends are the same.
@@ -24,6 +25,7 @@ fn walk_layers(ray: Ray) -> Bracket {
         bracket.fetches++;
         if bracket.below_gap <= 0.0 || bracket.below <= 0.0 { break; }
     }
+    discard_if_it_left(bracket.below_gap);
     return bracket;
 }
 

@@ -32,6 +32,8 @@ pub struct TraceOptions {
     pub uv_displacement: bool,
     pub shifted_mips: bool,
     pub self_shadow: bool,
+    pub bends_rays: bool,
+    pub reads_cones: bool,
     /// Of a user's shader, whose workgroups are then one row high.
     pub uses_derivatives: bool,
 }
@@ -49,27 +51,41 @@ impl HitSource {
     pub const PLAYCANVAS: Self = Self::new(wgsl!("hits/playcanvas"), Cost::RefinedLayers);
     pub const SHADER: Self = Self::new(wgsl!("hits/shader"), Cost::Unbounded);
     pub const CAPTURE: Self = Self::new(wgsl!("hits/capture"), Cost::Fixed(0));
-    pub const EXACT: Self = Self::new(wgsl!("hits/exact"), Cost::Unbounded);
+    pub const CONE: Self = Self::new(wgsl!("hits/cone"), Cost::RefinedLayers);
+    pub const EXACT: Self = Self::new(wgsl!("hits/crossing", "hits/exact"), Cost::Unbounded);
+    /// Finds its own triangles, so it takes the place of the rasteriser too.
+    pub const WORLD: Self = Self::new(wgsl!("hits/crossing", "hits/world"), Cost::Unbounded);
 
     const fn new(files: &'static [File], cost: Cost) -> Self {
         Self { files, cost }
     }
 
-    /// It traces its own shadows, and may take several dispatches over a ray.
+    /// It traces its own depth and shadows.
     pub fn is_exact(self) -> bool {
-        self == Self::EXACT
+        self == Self::EXACT || self == Self::WORLD
+    }
+
+    pub fn can_bend(self) -> bool {
+        [Self::POM, Self::RELIEF, Self::CONE].contains(&self)
     }
 
     pub fn shader(self, options: TraceOptions) -> Shader {
-        let marching: &[File] = if self.is_exact() { &[] } else { wgsl!("hits/layers", "hits/self_shadow") };
+        let frame: &[File] = match self {
+            _ if self == Self::WORLD => wgsl!("geometry/ray_cast"),
+            _ if self == Self::EXACT => wgsl!("geometry/rasterised", "hits/trace", "hits/path"),
+            _ if self == Self::CONE => wgsl!("geometry/rasterised", "hits/trace", "hits/path", "hits/layers"),
+            _ => wgsl!("geometry/rasterised", "hits/trace", "hits/path", "hits/layers", "hits/self_shadow"),
+        };
         Shader::compute(
-            &[PIXEL_STAGE, wgsl!("hits/trace"), marching, self.files],
+            &[PIXEL_STAGE, frame, self.files],
             &[
                 ("CAN_PAUSE", self.is_exact()),
                 ("UV_DISPLACEMENT", options.uv_displacement),
                 ("SHIFTED_MIPS", options.shifted_mips),
                 ("USES_DERIVATIVES", options.uses_derivatives),
                 ("SELF_SHADOW", options.self_shadow),
+                ("BENDS_RAYS", options.bends_rays),
+                ("READS_CONES", options.reads_cones),
             ],
         )
     }

@@ -5,6 +5,9 @@ const HORIZON: f32 = 1e-3;
 // Unity's. It keeps the shift finite at the horizon and costs 30% of the depth head-on.
 const GRAZING_BIAS: f32 = 0.42;
 
+// A hit source that cannot finish in one dispatch leaves this over 0, and finds it so in the next.
+var<private> progress: f32;
+
 // The tangent-space distance that the ray covers for each unit of height. Unguarded, that is `V.xy / V.z`.
 fn guarded_slope(to_eye: vec3f) -> vec2f {
     let z = max(to_eye.z, HORIZON);
@@ -54,10 +57,6 @@ fn make_ray(point: SurfacePoint) -> Ray {
 
 fn offset_at(ray: Ray, height: f32) -> vec2f {
     return (height - surface.reference_plane) * ray.shift;
-}
-
-fn hit_at(ray: Ray, height: f32, fetches: u32) -> Hit {
-    return Hit(offset_at(ray, height), height, fetches);
 }
 
 // The way from a hit towards the light, in mesh UV for each unit of height.

@@ -21,6 +21,7 @@ var<private> relievo_result: vec4f;
 
 const HEIGHT_MAP: i32 = 1;
 const HIT_MAP: i32 = 2;
+const CONE_MAP: i32 = 3;
 
 var<private> start_uv: vec2f;
 var<private> shader_fetches: u32;
@@ -42,9 +43,13 @@ fn reply_with_texel(level: f32) {
     let is_sound = is_finite(vec3f(relievo_at.xy, level));
     let wanted = select(surface.fixed_level, select(0.0, level, is_sound), surface.fixed_level < 0.0);
     height_level = settle_level(surface.height, wanted);
-    let height = height_at(select(vec2f(0.0), relievo_at.xy - start_uv, is_sound) / surface.albedo.scale);
+    let offset = select(vec2f(0.0), relievo_at.xy - start_uv, is_sound) / surface.albedo.scale;
+    let height = height_at(offset);
     relievo_reply = vec4f(select(1.0, select(height, 1.0 - height, WHITE_IS_DEEP), relievo_map == HEIGHT_MAP));
-    shader_fetches += u32(relievo_map == HEIGHT_MAP);
+    if READS_CONES && relievo_map == CONE_MAP {
+        relievo_reply = read(cone_map, surface.height, height_origin + offset * height_scale(), height_level);
+    }
+    shader_fetches += u32(relievo_map == HEIGHT_MAP || relievo_map == CONE_MAP);
     work++;
     if relievo_map == HIT_MAP && relievo_result.w == 0.0 {
         relievo_result = vec4f(relievo_at.xy, 0.0, 2.0);

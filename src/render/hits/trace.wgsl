@@ -1,7 +1,5 @@
 // Fills the hit buffer. The hit source supplies `trace` and `self_shadow`.
 
-// A hit source that cannot finish in one dispatch leaves this over 0, and finds it so in the next.
-var<private> progress: f32;
 // A hit source sets this where the pixel shows nothing.
 var<private> is_discarded: bool;
 var<private> is_nan: bool;
@@ -17,6 +15,7 @@ fn shifted_footprint(point: SurfacePoint, ray: Ray) -> Footprint {
         anchor_height(neighbour);
         shifted[index] += trace(neighbour, ray).offset;
     }
+    is_discarded = false;
     return Footprint(shifted[1] - shifted[0], shifted[2] - shifted[0]);
 }
 
@@ -37,6 +36,7 @@ fn fill_hits(@builtin(global_invocation_id) invocation: vec3u) {
     var point = surface_point(fragment);
     if UV_DISPLACEMENT { point.uv += uv_displacement(point); }
     let ray = make_ray(point);
+    if BENDS_RAYS { bend = bent_ray(triangle_at(fragment.triangle), point, ray); }
     if SHIFTED_MIPS { point.footprint = shifted_footprint(point, ray); }
     anchor_height(point);
     progress = record.progress;
@@ -44,6 +44,8 @@ fn fill_hits(@builtin(global_invocation_id) invocation: vec3u) {
         let hit = trace(point, ray);
         record.hit = Hit(hit.offset, hit.height, record.hit.fetches + hit.fetches);
         record.state += u32(progress == 0.0);
+        let reached = point.mesh_uv + hit.offset;
+        if BENDS_RAYS && (any(reached < surface.uv_bounds.xy) || any(reached > surface.uv_bounds.zw)) { is_discarded = true; }
     }
     if record.state == FINDING_SHADOW {
         var shadow = Shadow(1.0, 0u);

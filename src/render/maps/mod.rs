@@ -12,12 +12,13 @@ pub use pyramid::pyramid_shaders;
 use recipe::Step;
 pub use recipe::{Misreading, Recipe};
 
+use super::cones::{self, ConeBaker};
 use super::device::{Cache, Gpu, Weigh};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Plane;
 use crate::project::Role;
 use crate::texture::{HeightFormat, TexelFormat, Texture};
-use crate::{bake, prepare, store};
+use crate::{bake, maps, prepare, store};
 
 /// Room for the maps of a few 4K materials. What a frame in flight reads stays alive regardless.
 const BUDGET: usize = 1 << 30;
@@ -28,6 +29,7 @@ const BUDGET: usize = 1 << 30;
 pub enum Slot {
     Height,
     Pyramid,
+    Cone,
     Normal,
     Albedo,
     Gloss,
@@ -97,23 +99,11 @@ impl Maps {
     pub fn get(&self, gpu: &Gpu, recipe: &Recipe) -> Result<Arc<Map>> {
         self.cache.get_or_make(&recipe.key(), || {
             let lineage = recipe.lineage.clone();
+            if let Step::Pyramid(height, wrap) = &recipe.step {
+                return pyramid::build(gpu, &*self.get(gpu, height)?, *wrap, lineage);
+            }
             let mut dropped_levels = 0;
-            let mut parent =
-                |recipe| self.get(gpu, recipe).inspect(|map| dropped_levels = map.dropped_levels);
-            let texture = match &recipe.step {
-                Step::Baked(path, key) => {
-                    self.offered.take(key).map_or_else(|| store::read_texture(path), Ok)?
-                }
-                Step::Height(material) => {
-                    bake::height_chain(&prepare::height(material)?.to_plane(), HeightFormat::R32f)
-                }
-                Step::Map(material, role) => {
-                    prepare::texture(material, *role)?.ok_or_else(|| missing(&material.name, *role))?
-                }
-                Step::Reformat(height, format) => bake::height_chain(&parent(height)?.finest(), *format),
-                Step::Misread(height, misreading) => misread(parent(height)?.heights(), *misreading),
-                Step::Pyramid(height, wrap) => return pyramid::build(gpu, &*parent(height)?, *wrap, lineage),
-            };
+            let texture = self.make(gpu, recipe, &mut dropped_levels)?;
             let (texture, dropped) = upload::fit_adapter(gpu, texture)?;
             let map = Map {
                 view: upload::upload_packed(gpu, &texture),
@@ -128,6 +118,39 @@ impl Maps {
             gpu.check().map(|()| map)
         })
     }
+
+    /// Sets `dropped_levels` to those of the map that it is made from.
+    fn make(&self, gpu: &Gpu, recipe: &Recipe, dropped_levels: &mut usize) -> Result<Texture> {
+        let mut parent = |recipe| self.get(gpu, recipe).inspect(|map| *dropped_levels = map.dropped_levels);
+        Ok(match &recipe.step {
+            Step::Baked(path, key) => self.offered.take(key).map_or_else(|| store::read_texture(path), Ok)?,
+            Step::Height(material) => {
+                bake::height_chain(&prepare::height(material)?.to_plane(), HeightFormat::R32f)
+            }
+            Step::Map(material, role) => {
+                maps::source_chain(material, *role)?.ok_or_else(|| missing(&material.name, *role))?
+            }
+            Step::Uncompressed(material, output) => {
+                maps::Sources::new(material, &ConeBaker::default()).make(*output)?.into_texture()?
+            }
+            Step::Reformat(height, format) => bake::height_chain(&parent(height)?.finest(), *format),
+            Step::Misread(height, misreading) => misread(parent(height)?.heights(), *misreading),
+            Step::Cones(height, wrap) => {
+                cones::bake(gpu.is_hardware.then_some(gpu), parent(height)?.heights(), *wrap)?
+            }
+            Step::Channel(packed, channel) => {
+                let packed = self.make(gpu, packed, &mut 0)?;
+                let level =
+                    |level| bake::decode_rgba(&packed, level).map(|texel| texel[*channel as usize]).texels;
+                Texture {
+                    format: TexelFormat::Grey(HeightFormat::R8),
+                    levels: (0..packed.levels.len()).map(level).collect(),
+                    ..packed
+                }
+            }
+            Step::Pyramid(..) => unreachable!("a pyramid is made on the GPU"),
+        })
+    }
 }
 
 fn missing(material: &str, role: Role) -> Diagnostic {
@@ -140,5 +163,5 @@ fn misread(height: &Texture, misreading: Misreading) -> Texture {
         Misreading::Srgb => bake::srgb::to_linear(stored.into()) as f32,
         Misreading::Inverted => 1.0 - stored,
     };
-    upload::float_chain((0..height.levels.len()).map(|level| bake::decode_level(height, level).map(read)))
+    bake::remapped(height, HeightFormat::R32f, read)
 }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use super::super::Inputs;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Wrap;
-use crate::project::{Channel, Material, Role, Settings, Source};
+use crate::prepare;
+use crate::project::{Channel, Material, Output, Role, Settings, Source};
 use crate::stamp::Stamp;
 use crate::store::{FileRecord, MaterialRecord};
 use crate::text::nearest;
@@ -34,6 +35,10 @@ pub(super) enum Step {
     /// From its source, at full precision.
     Height(Box<Material>),
     Map(Box<Material>, Role),
+    /// As it would be baked with no compression.
+    Uncompressed(Box<Material>, Output),
+    Channel(Box<Recipe>, Channel),
+    Cones(Box<Recipe>, [Wrap; 2]),
     Reformat(Box<Recipe>, HeightFormat),
     Misread(Box<Recipe>, Misreading),
     Pyramid(Box<Recipe>, [Wrap; 2]),
@@ -57,16 +62,23 @@ impl Recipe {
     /// Depends on that map's own file, so that saving a height does not load the albedo again.
     pub fn map(material: &Material, record: Option<&MaterialRecord>, role: Role) -> Option<Self> {
         let path = &material.sources.get(&role)?.path;
-        let Settings { max_size, normal_convention, normal_swap, .. } = material.settings;
+        let settings = prepare::deciding(&material.settings, role);
         let hash = record.and_then(|record| record.source_hashes.get(&role));
         Some(Self {
             step: Step::Map(material.clone().into(), role),
             lineage: format!("{role:?} of {:?}", material.name),
-            version: format!(
-                "{:?}",
-                (path, hash, Stamp::of(path).ok(), max_size, normal_convention, normal_swap)
-            ),
+            version: format!("{:?}", (path, hash, Stamp::of(path).ok(), settings)),
         })
+    }
+
+    pub fn uncompressed(material: &Material, record: &MaterialRecord, output: Output) -> Self {
+        let (normal_format, color_format) = Default::default();
+        let settings = Settings { normal_format, color_format, ..material.settings.clone() };
+        Self {
+            step: Step::Uncompressed(Material { settings, ..material.clone() }.into(), output),
+            lineage: format!("uncompressed {output} of {:?}", material.name),
+            version: format!("{:?}", record.texel_key(output)),
+        }
     }
 
     /// A map that a scenario names: that of another material, or an image under the assets folder.
@@ -94,6 +106,14 @@ impl Recipe {
 
     pub fn misread(self, misreading: Misreading) -> Self {
         self.then(&format!("{misreading:?}"), |height| Step::Misread(height, misreading))
+    }
+
+    pub fn channel(self, channel: Channel) -> Self {
+        self.then(&format!("{channel:?}"), |packed| Step::Channel(packed, channel))
+    }
+
+    pub fn cones(self, wrap: [Wrap; 2]) -> Self {
+        self.then(&format!("cones {wrap:?}"), |height| Step::Cones(height, wrap))
     }
 
     pub fn pyramid(self, wrap: [Wrap; 2]) -> Self {

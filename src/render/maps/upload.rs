@@ -4,19 +4,11 @@ use wgpu::TextureFormat;
 
 use crate::bake;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plane::Plane;
 use crate::render::device::Gpu;
 use crate::texture::{HeightFormat, TexelFormat, Texture};
 
 /// Larger maps would crowd everything else out of a GPU's memory.
 const MAX_TEXELS: usize = 1 << 27;
-
-pub fn float_chain(levels: impl IntoIterator<Item = Plane<f32>>) -> Texture {
-    let mut levels = levels.into_iter().peekable();
-    let (width, height) = levels.peek().map_or((0, 0), |finest| (finest.width, finest.height));
-    let levels = levels.map(|level| bytemuck::cast_slice(&level.texels).to_vec()).collect();
-    Texture { format: TexelFormat::Grey(HeightFormat::R32f), width, height, levels }
-}
 
 /// The chain as the adapter can hold it, and how many of its finest levels had to go.
 pub fn fit_adapter(gpu: &Gpu, mut texture: Texture) -> Result<(Texture, usize)> {
@@ -31,17 +23,20 @@ pub fn fit_adapter(gpu: &Gpu, mut texture: Texture) -> Result<(Texture, usize)> 
     (texture.width, texture.height) = texture.level_size(dropped);
     texture.levels.drain(..dropped);
 
-    // GPUs decode BC4 at different precisions, so that is done here, as the format specifies.
-    let decode = match texture.format {
-        TexelFormat::Grey(HeightFormat::Bc4) => true,
-        TexelFormat::Grey(HeightFormat::R16) => {
-            !gpu.device.features().contains(wgpu::Features::TEXTURE_FORMAT_16BIT_NORM)
+    // GPUs decode blocks at different precisions, so that is done here, as the formats specify.
+    let has_r16 = gpu.device.features().contains(wgpu::Features::TEXTURE_FORMAT_16BIT_NORM);
+    let texture = match texture.format {
+        TexelFormat::Grey(HeightFormat::R16) if has_r16 => texture,
+        TexelFormat::Grey(HeightFormat::Bc4 | HeightFormat::R16) => {
+            bake::remapped(&texture, HeightFormat::R32f, |height| height)
         }
-        _ => false,
+        format if format != format.uncompressed() => {
+            let levels = (0..texture.levels.len())
+                .map(|level| bake::decode_rgba(&texture, level).texels.into_flattened());
+            Texture { format: format.uncompressed(), levels: levels.collect(), ..texture }
+        }
+        _ => texture,
     };
-    if decode {
-        texture = float_chain((0..texture.levels.len()).map(|level| bake::decode_level(&texture, level)));
-    }
     Ok((texture, dropped))
 }
 
@@ -68,15 +63,16 @@ pub fn packed_size(width: usize, height: usize) -> [u32; 2] {
         .map(|side| side as u32)
 }
 
+/// Once any blocks are decoded.
 fn format(texture: &Texture) -> TextureFormat {
     match texture.format {
         TexelFormat::Grey(HeightFormat::R8) => TextureFormat::R8Unorm,
         TexelFormat::Grey(HeightFormat::R16) => TextureFormat::R16Unorm,
         TexelFormat::Grey(HeightFormat::R16f) => TextureFormat::R16Float,
-        TexelFormat::Grey(HeightFormat::R32f) => TextureFormat::R32Float,
-        TexelFormat::Grey(HeightFormat::Bc4) => TextureFormat::Bc4RUnorm,
-        TexelFormat::Rgba8 => TextureFormat::Rgba8Unorm,
-        TexelFormat::Rgba8Srgb => TextureFormat::Rgba8UnormSrgb,
+        TexelFormat::Grey(HeightFormat::R32f | HeightFormat::Bc4) => TextureFormat::R32Float,
+        TexelFormat::Rgba8 | TexelFormat::Bc5 | TexelFormat::Bc7 => TextureFormat::Rgba8Unorm,
+        TexelFormat::Rgba8Srgb | TexelFormat::Bc7Srgb => TextureFormat::Rgba8UnormSrgb,
+        TexelFormat::Rg16f => TextureFormat::Rg16Float,
     }
 }
 

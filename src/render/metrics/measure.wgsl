@@ -43,7 +43,10 @@ fn measure(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_index)
         sums[SUM_WRONG_OBJECT] += f32(seen.object != truth.object);
         sums[SUM_COLOR_ERROR] += dot(abs(color - true_color), vec3f(1.0 / 3.0));
         if seen.object == truth.object && truth.unit > 0.0 {
-            let units = length((seen.hit_uv - truth.hit_uv) * band.texels_per_uv[truth.object].xy) / truth.unit;
+            let scales = band.texels_per_uv[truth.object];
+            let apart = seen.hit_uv - truth.hit_uv;
+            let tiles = round(apart * scales.zw) / max(scales.zw, vec2f(1e-9));
+            let units = length((apart - tiles) * scales.xy) / truth.unit;
             // From the chord, which unlike `acos` is exact for equal normals.
             let angle = 2.0 * asin(saturate(0.5 * distance(seen.normal, truth.normal)));
             sums[SUM_SHARED] += 1.0;

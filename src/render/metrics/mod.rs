@@ -68,7 +68,10 @@ pub fn measure(
     let is_partial = case.draws[0].captured_shifts.is_some().into();
     let mut uniforms = MeasureUniforms { background, width, view, is_partial, ..Zeroable::zeroed() };
     for draw in &reference.draws {
-        uniforms.texels_per_uv[draw.surface.id as usize][..2].copy_from_slice(&draw.surface.texels_per_uv);
+        let (mapping, crosses_seams) = (draw.surface.albedo, f32::from(draw.geometry.shell.is_some()));
+        let tiles = [0, 1].map(|axis| mapping.scale[axis] * mapping.repeats[axis] * crosses_seams);
+        uniforms.texels_per_uv[draw.surface.id as usize] =
+            bytemuck::cast([draw.surface.texels_per_uv, tiles]);
     }
     let blocks = |rows: u32| [width.div_ceil(BLOCK_WIDTH), rows.div_ceil(BLOCK_HEIGHT)];
     let tallies =

@@ -57,10 +57,17 @@ impl Assets {
             let recipes: Vec<_> = recipes.map(Recipe::key).collect();
             key += &format!("{:?}", (plan.part.surface, plan.relief_depth(1.0), plan.wrap, recipes, fade));
         }
+        let reach = |tile_width| {
+            let depth = (plan.relief_depth(tile_width) * plan.part.surface.intensity as f32).max(1e-6);
+            let plane = plan.profile.reference_plane as f32;
+            (plan.profile.hit_source == HitSource::WORLD).then_some([-plane * depth, (1.0 - plane) * depth])
+        };
+        key.extend(reach(1.0).map(|reach| format!("{reach:?}")));
         let geometry = self.geometries.get_or_make(&key, || {
             let triangles = plan.mesh_spec.build()?;
             let displacer = self.displacer(plan, maps, triangles.tile_width, fade)?;
-            let geometry = Geometry::new(&self.gpu, triangles, displacer);
+            let reach = reach(triangles.tile_width);
+            let geometry = Geometry::new(&self.gpu, &plan.mesh_spec, triangles, displacer, reach)?;
             self.gpu.check().map(|()| geometry)
         })?;
         Ok((geometry, key))

@@ -2,8 +2,10 @@
 
 mod assets;
 mod capture;
+mod exported;
 mod parameters;
 mod plan;
+mod recipes;
 mod reference;
 mod stages;
 
@@ -11,6 +13,7 @@ use std::sync::Arc;
 
 pub use assets::Assets;
 use bytemuck::bytes_of;
+pub use exported::as_exported;
 use parameters::{LoadedMaps, linear};
 pub use plan::{DrawPlan, Side};
 pub use reference::{order_by_reference, reference_scene};
@@ -51,8 +54,11 @@ impl Draw {
         let view = |slot: Slot| self.maps.get(&slot).map_or(&self.white, |map| &map.view);
         let maps = Slot::iter().map(|slot| (slot.into(), BindingResource::TextureView(view(slot))));
         let mesh = [("vertices", &self.geometry.vertices), ("indices", &self.geometry.indices)];
-        let buffers =
-            mesh.into_iter().chain(self.captured_shifts.iter().map(|shifts| ("captured_shifts", shifts)));
+        let shell = self.geometry.shell.iter().map(|shell| ("shell", shell));
+        let buffers = mesh
+            .into_iter()
+            .chain(shell)
+            .chain(self.captured_shifts.iter().map(|shifts| ("captured_shifts", shifts)));
         maps.chain(buffers.map(|(name, buffer)| (name, buffer.as_entire_binding()))).collect()
     }
 }
@@ -103,7 +109,7 @@ impl Assets {
             );
             let draw = Draw {
                 name: plan.name().into(),
-                surface: plan.parameters(id, &maps, geometry.tile_width),
+                surface: plan.parameters(id, &maps, &geometry),
                 picture: plan.picture_stages(scene, has_shadow_map),
                 caster: plan.caster_stages(scene),
                 user_shader: plan.user_shader.clone(),
@@ -144,7 +150,7 @@ impl Assets {
 }
 
 fn coarseness_notes<'a>(plan: &'a DrawPlan<'_>, maps: &'a LoadedMaps) -> impl Iterator<Item = String> + 'a {
-    maps.iter().filter(|(slot, map)| map.dropped_levels > 0 && **slot != Slot::Pyramid).map(|(slot, map)| {
+    maps.iter().filter(|(slot, map)| map.dropped_levels > 0 && !matches!(slot, Slot::Pyramid | Slot::Cone)).map(|(slot, map)| {
         format!(
             "the {} map of `{}` is too large for this adapter, so it renders from the coarser mip {} ({}×{})",
             format!("{slot:?}").to_lowercase(),

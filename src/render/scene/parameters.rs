@@ -9,6 +9,7 @@ use glam::Vec3;
 use super::plan::DrawPlan;
 use crate::bake::srgb;
 use crate::plane::Wrap;
+use crate::render::geometry::Geometry;
 use crate::render::maps::{Map, Slot};
 use crate::render::uniforms::{self, GUARD_ABSOLUTE, LEAST_OPACITY, Mapping, SurfaceUniforms};
 use crate::scenario::scene::{Alpha, Filter, Guard, Layer, MapSampling, MipChoice, Normals, Scale};
@@ -54,8 +55,11 @@ impl DrawPlan<'_> {
         given.map_or(self.relief_depth(tile_width), |magnitude| magnitude as f32)
     }
 
-    pub fn parameters(&self, id: u32, maps: &LoadedMaps, tile_width: f32) -> SurfaceUniforms {
-        let mut uniform = SurfaceUniforms { id, ..Zeroable::zeroed() };
+    pub fn parameters(&self, id: u32, maps: &LoadedMaps, geometry: &Geometry) -> SurfaceUniforms {
+        let (mut uniform, tile_width) = (SurfaceUniforms { id, ..Zeroable::zeroed() }, geometry.tile_width);
+        if self.bends_rays() {
+            uniform.uv_bounds = bytemuck::cast(geometry.uv_bounds);
+        }
         self.set_mappings(&mut uniform, maps);
         self.set_march(&mut uniform, tile_width);
         self.set_shading(&mut uniform, maps, tile_width);

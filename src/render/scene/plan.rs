@@ -5,19 +5,15 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Wrap;
-use crate::project::{Channel, Material, Output, Role};
+use crate::project::Material;
 use crate::render::Inputs;
 use crate::render::geometry::MeshSpec;
 use crate::render::hits::{CompiledShader, HitSource};
-use crate::render::maps::{Misreading, Recipe, Slot};
+use crate::render::maps::{Recipe, Slot};
 use crate::render::profile::Profile;
 use crate::scenario::Scene;
-use crate::scenario::scene::{
-    Alpha, DisplacedNormals, MipChoice, Mistake, Normals, Part, Surface, Technique, TranslucentPolicy,
-};
+use crate::scenario::scene::{Alpha, MipChoice, Normals, Part, Surface, Technique, TranslucentPolicy};
 use crate::store::MaterialRecord;
-use crate::text::likely;
-use crate::texture::HeightFormat;
 
 /// Which of a case's two renders is meant.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,7 +84,7 @@ impl<'a> DrawPlan<'a> {
                 plan.keep_budget();
                 plan.note_idle_keys();
                 plan.add_height(inputs, material, record, side)?;
-                plan.add_own_maps(material, record);
+                plan.add_own_maps(inputs, material, record, side);
             }
             None => plan.profile.hit_source = HitSource::FLAT,
         }
@@ -105,6 +101,11 @@ impl<'a> DrawPlan<'a> {
         {
             self.notes
                 .push("`guard`, `stretch_aware` and `refine_steps` do not reach your own shader".into());
+        }
+        let has_layer_keys =
+            surface.min_steps > Some(1) || surface.shadow_softness != Surface::default().shadow_softness;
+        if self.profile.hit_source == HitSource::CONE && has_layer_keys {
+            self.notes.push("cones have no `min_steps`, and their shadows no `shadow_softness`".into());
         }
         if !self.profile.mips && surface.mip_choice != MipChoice::Unshifted {
             self.notes
@@ -132,101 +133,13 @@ impl<'a> DrawPlan<'a> {
         }
     }
 
-    fn add_height(
-        &mut self,
-        inputs: &Inputs<'_>,
-        material: &Material,
-        record: &MaterialRecord,
-        side: Side,
-    ) -> Result<()> {
-        let surface = self.part.surface;
-        let baked = baked_height(inputs, &material.name, record)?;
-        let precise = || match record.format {
-            HeightFormat::R16 | HeightFormat::R32f => baked.clone(),
-            _ => Recipe::source_height(material, record),
-        };
-        let mut height = match (side, surface.format) {
-            (Side::Reference, _) => precise(),
-            (Side::Case, Some(format)) if format != record.format => precise().reformatted(format),
-            (Side::Case, _) => baked.clone(),
-        };
-        if let Some(atlas) = &surface.atlas {
-            let (page, entry) = atlas_entry(inputs, atlas, &material.name)?;
-            if self.is_exact() || self.mesh_spec.displaced {
-                self.notes
-                    .push(format!("{} reads the material's own height, not the atlas", surface.technique));
-            } else {
-                (height, self.entry) = (page, Some(entry));
-            }
-        }
-        height = match surface.mistake {
-            Mistake::SrgbHeight => height.misread(Misreading::Srgb),
-            Mistake::InvertedHeight => height.misread(Misreading::Inverted),
-            _ => height,
-        };
-        if self.is_exact() || side == Side::Reference {
-            self.maps.insert(Slot::Pyramid, height.clone().pyramid(self.wrap));
-        }
-        self.maps.insert(Slot::Height, height);
-        Ok(())
-    }
-
-    fn add_own_maps(&mut self, material: &Material, record: &MaterialRecord) {
-        let surface = self.part.surface;
-        let rebuilt = self.mesh_spec.displaced && surface.displacement.normals == DisplacedNormals::Rebuilt;
-        self.normals = match surface.normals.unwrap_or(if rebuilt { Normals::Mesh } else { Normals::Map }) {
-            Normals::Map if !material.sources.contains_key(&Role::Normal) => Normals::Height,
-            normals => normals,
-        };
-        self.gloss_is_roughness = material.sources.contains_key(&Role::Roughness);
-        let wanted = [
-            (Slot::Normal, Role::Normal, self.normals == Normals::Map),
-            (Slot::Albedo, Role::Albedo, true),
-            (Slot::Gloss, if self.gloss_is_roughness { Role::Roughness } else { Role::Smoothness }, true),
-            (Slot::Metallic, Role::Metallic, true),
-            (Slot::Occlusion, Role::Occlusion, true),
-            (Slot::Opacity, Role::Opacity, self.alpha != Alpha::Opaque),
-            (Slot::Emissive, Role::Emissive, true),
-        ];
-        for (slot, role, _) in wanted.into_iter().filter(|wanted| wanted.2) {
-            self.maps.extend(Recipe::map(material, Some(record), role).map(|recipe| (slot, recipe)));
-        }
-    }
-
-    fn add_borrowed_maps(&mut self, inputs: &Inputs<'_>) -> Result<()> {
-        let Surface { detail, uv_displacement, displacement, .. } = self.part.surface;
-        let red_and_green = |name: &str| -> Result<[Recipe; 2]> {
-            let channel = |channel| Recipe::borrowed_channel(inputs, name, Role::Normal, channel);
-            Ok([channel(Channel::R)?, channel(Channel::G)?])
-        };
-        if let Some(detail) = detail {
-            let maps = [
-                (Slot::DetailNormal, &detail.normal, Role::Normal),
-                (Slot::DetailAlbedo, &detail.albedo, Role::Albedo),
-            ];
-            for (slot, name, role) in maps {
-                if let Some(name) = name {
-                    self.maps.insert(slot, Recipe::borrowed(inputs, name, role)?);
-                }
-            }
-            if let Some(name) = &detail.mask {
-                let mask = match inputs.manifest.materials.get(name) {
-                    Some(record) => baked_height(inputs, name, record)?,
-                    None => Recipe::borrowed_channel(inputs, name, Role::Height, detail.mask_channel)?,
-                };
-                self.maps.insert(Slot::DetailMask, mask);
-            }
-        }
-        if let Some(flow) = uv_displacement {
-            self.maps.extend([Slot::FlowU, Slot::FlowV].into_iter().zip(red_and_green(&flow.map)?));
-        }
-        let world_offset = displacement.world_offset.as_ref().filter(|_| self.mesh_spec.displaced);
-        self.world_offset = world_offset.map(|offset| red_and_green(&offset.map)).transpose()?;
-        Ok(())
-    }
-
     pub fn name(&self) -> &str {
         self.part.material.unwrap_or("a prop")
+    }
+
+    /// Whether its rays follow the mesh's curvature from where they meet it.
+    pub fn bends_rays(&self) -> bool {
+        self.part.surface.silhouette && self.record.is_some() && self.profile.hit_source.can_bend()
     }
 
     /// Traces its own depth and shadows.
@@ -235,7 +148,10 @@ impl<'a> DrawPlan<'a> {
     }
 }
 
-fn baked_material<'a>(inputs: &Inputs<'a>, name: &str) -> Result<(&'a Material, &'a Arc<MaterialRecord>)> {
+pub(super) fn baked_material<'a>(
+    inputs: &Inputs<'a>,
+    name: &str,
+) -> Result<(&'a Material, &'a Arc<MaterialRecord>)> {
     let material = inputs
         .catalog
         .get(name)
@@ -243,35 +159,6 @@ fn baked_material<'a>(inputs: &Inputs<'a>, name: &str) -> Result<(&'a Material, 
     Ok((material, inputs.manifest.materials.get(name).ok_or_else(|| not_baked("material", name))?))
 }
 
-fn baked_height(inputs: &Inputs<'_>, name: &str, record: &MaterialRecord) -> Result<Recipe> {
-    let output = record.outputs.get(&Output::Height).zip(record.files.get(&Output::Height));
-    let (path, file) = output.ok_or_else(|| not_baked("material", name))?;
-    Ok(Recipe::baked(inputs.project.baked.join(path), file))
-}
-
-/// The page that holds `material`, and the entry's scale and offset on it.
-fn atlas_entry(inputs: &Inputs<'_>, name: &str, material: &str) -> Result<(Recipe, [f64; 4])> {
-    let declared = || inputs.project.atlases.iter().map(|atlas| atlas.name.as_str());
-    if !declared().any(|known| known == name) {
-        return Err(Diagnostic::new(format!(
-            "`surface.atlas` is `{name}`, but relievo.toml has no such atlas"
-        ))
-        .with_help(match likely(name, declared()) {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None => "add an [[atlas]] table of that name".into(),
-        }));
-    }
-    let atlas = inputs.manifest.atlases.get(name).ok_or_else(|| not_baked("atlas", name))?;
-    let entry = atlas.entries.get(material).ok_or_else(|| {
-        Diagnostic::new(format!("the atlas `{name}` does not hold `{material}`"))
-            .with_help("add it to that [[atlas]] table's `materials` in relievo.toml")
-    })?;
-    let page = atlas.pages.get(entry.page).and_then(|path| Some((path, atlas.files.get(path)?)));
-    let (path, file) = page.ok_or_else(|| not_baked("atlas", name))?;
-    let ([sx, sy], [ox, oy]) = (entry.uv_scale, entry.uv_offset);
-    Ok((Recipe::baked(inputs.project.baked.join(path), file), [sx, sy, ox, oy]))
-}
-
-fn not_baked(kind: &str, name: &str) -> Diagnostic {
+pub(super) fn not_baked(kind: &str, name: &str) -> Diagnostic {
     Diagnostic::new(format!("the {kind} `{name}` is not baked")).with_help("run `relievo bake` to see why")
 }

@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::render::profile::Profile;
 use crate::scenario::Scene;
 use crate::scenario::scene::{
-    Detail, HeightRatio, Mesh, NormalBlend, Object, Projected, Reference, ReferenceRay, Shadow, Shape,
+    Detail, HeightRatio, Mesh, NormalBlend, Object, Projected, Reference, ReferenceRay, Shadow, Shape, Space,
     Surface, Technique, TranslucentPolicy, View,
 };
 
@@ -25,7 +25,10 @@ pub fn reference_scene(case: &Scene) -> Result<Scene> {
         Object {
             material: part.material.map(String::from),
             mesh: undivided(part.mesh),
-            surface: faultless(part.surface, &Reference { ray: overrides.ray, ..main }),
+            surface: faultless(
+                part.surface,
+                &Reference { ray: overrides.ray, space: overrides.space, ..main },
+            ),
         }
     });
     let main = parts.next().unwrap_or_default();
@@ -72,6 +75,7 @@ fn faultless(surface: &Surface, overrides: &Reference) -> Surface {
         technique: if projected { Technique::Flat } else { Technique::Exact },
         height_ratio: overrides.height_ratio.or(profile.height_ratio.map(HeightRatio::Fixed)),
         reference_plane: overrides.reference_plane.or(Some(profile.reference_plane)),
+        silhouette: overrides.space == Space::World && !projected,
         guard: own_ray.then_some(profile.guard),
         max_offset: if own_ray { surface.max_offset } else { 0.0 },
         stretch_aware: own_ray.then_some(profile.stretch_aware),

@@ -15,13 +15,13 @@ impl DrawPlan<'_> {
     pub fn picture_stages(&self, scene: &Scene, shadow_map: bool) -> Stages {
         let surface = self.part.surface;
         let trace = TraceOptions {
-            uv_displacement: self.maps.contains_key(&Slot::FlowU),
             shifted_mips: surface.mip_choice == MipChoice::Shifted && !self.is_exact(),
             self_shadow: if self.is_exact() { scene.has_shadows() } else { self.shadow_steps > 0 },
-            uses_derivatives: self.uses_derivatives(self.profile.hit_source),
+            ..self.trace_options(self.profile.hit_source)
         };
         let shade = ShadeOptions {
             shadow_map,
+            ray_cast: self.profile.hit_source == HitSource::WORLD,
             slopes: self.normals == Normals::Height
                 || scene.view == View::Height
                 || surface.layers != Default::default()
@@ -35,7 +35,7 @@ impl DrawPlan<'_> {
         };
         let (source, peels) = (self.profile.hit_source, self.peels(self.profile.hit_source));
         Stages {
-            raster: raster_shader(surface.cull, peels),
+            raster: (source != HitSource::WORLD).then(|| raster_shader(surface.cull, peels)),
             trace: self.trace_shader(source, trace),
             shade: shade.picture_shader(),
             trace_rows: if trace.uses_derivatives { 1 } else { TILE },
@@ -52,20 +52,17 @@ impl DrawPlan<'_> {
         } else {
             HitSource::FLAT
         };
-        let trace = TraceOptions {
-            uv_displacement: self.maps.contains_key(&Slot::FlowU),
-            uses_derivatives: self.uses_derivatives(source),
-            ..Default::default()
-        };
+        let trace = self.trace_options(source);
         let cuts_out = self.alpha != Alpha::Opaque;
         let shade = ShadeOptions {
+            ray_cast: source == HitSource::WORLD,
             rare_maps: cuts_out,
             project_maps: cuts_out && self.projects_maps(),
             ..Default::default()
         };
         let peels = self.peels(source);
         Stages {
-            raster: raster_shader(self.part.surface.cull, peels),
+            raster: (source != HitSource::WORLD).then(|| raster_shader(self.part.surface.cull, peels)),
             trace: self.trace_shader(source, trace),
             shade: shade.caster_shader(),
             trace_rows: if trace.uses_derivatives { 1 } else { TILE },
@@ -84,8 +81,16 @@ impl DrawPlan<'_> {
         }
     }
 
-    fn uses_derivatives(&self, source: HitSource) -> bool {
-        source == HitSource::SHADER && self.user_shader.as_ref().is_some_and(|shader| shader.uses_derivatives)
+    /// What the camera's pass and the sun's have in common.
+    fn trace_options(&self, source: HitSource) -> TraceOptions {
+        let shader = self.user_shader.as_ref().filter(|_| source == HitSource::SHADER);
+        TraceOptions {
+            uv_displacement: self.maps.contains_key(&Slot::FlowU),
+            uses_derivatives: shader.is_some_and(|shader| shader.uses_derivatives),
+            bends_rays: self.bends_rays() && source.can_bend(),
+            reads_cones: shader.is_some() && self.maps.contains_key(&Slot::Cone),
+            ..Default::default()
+        }
     }
 
     fn projects_maps(&self) -> bool {
@@ -97,9 +102,12 @@ impl DrawPlan<'_> {
         let surface = self.part.surface;
         let moves_depth =
             (self.profile.pdo != 0.0 && source != HitSource::FLAT) || surface.depth_bias.factor != 0.0;
-        let has_holes =
-            self.alpha != Alpha::Opaque || self.user_shader.as_ref().is_some_and(|shader| shader.discards);
-        (has_holes || moves_depth) && !self.mesh_spec.has_one_layer(surface.cull)
+        let has_holes = self.alpha != Alpha::Opaque
+            || self.bends_rays()
+            || self.user_shader.as_ref().is_some_and(|shader| shader.discards);
+        source != HitSource::WORLD
+            && (has_holes || moves_depth)
+            && !self.mesh_spec.has_one_layer(surface.cull)
     }
 }
 

@@ -15,7 +15,14 @@ fn dither(pixel: vec2f) -> f32 {
 // The pixel depth offset: how far behind the mesh the depth is written, along the ray, in world units.
 fn depth_offset(point: SurfacePoint, ray: Ray, hit: Hit) -> f32 {
     let cosine = max(dot(point.to_eye, point.frame[2]), HORIZON);
-    let behind = surface.depth * ray.scale * (surface.reference_plane - hit.height) / cosine;
+    let under = surface.depth * ray.scale * (surface.reference_plane - hit.height);
+    var behind = under / cosine;
+    if any(surface.uv_bounds != vec4f(0.0)) {
+        // A bent ray's height says little of how far it has come.
+        let heading = uv_shift(point, -ray.to_eye.xy / max(length(ray.to_eye.xy), 1e-6));
+        let along = surface.depth * dot(hit.offset, heading) / max(dot(heading, heading), 1e-20);
+        behind = along * length(ray.to_eye.xy) + under * cosine;
+    }
     let pdo = surface.pdo * select(1.0, dither(point.pixel), surface.pdo_dither != 0u);
     return select(max(pdo, 0.0) * max(behind, 0.0), pdo * behind, surface.is_reference != 0u);
 }

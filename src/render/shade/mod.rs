@@ -7,6 +7,8 @@ const MATERIAL: &[File] = wgsl!("shade/color", "shade/blend", "shade/chart", "sh
 
 #[derive(Clone, Copy, Default)]
 pub struct ShadeOptions {
+    /// The hit source found the triangles, in place of the rasteriser.
+    pub ray_cast: bool,
     pub shadow_map: bool,
     /// Something needs the height and its slope at the hit.
     pub slopes: bool,
@@ -35,6 +37,8 @@ impl ShadeOptions {
             ("PROJECT_MAPS", self.project_maps),
             ("PROJECT_DETAIL", self.project_detail),
         ];
-        Shader::compute(&[PIXEL_STAGE, MATERIAL, files], &switches)
+        let geometry: &[File] =
+            if self.ray_cast { wgsl!("geometry/ray_cast") } else { wgsl!("geometry/rasterised") };
+        Shader::compute(&[PIXEL_STAGE, geometry, MATERIAL, files], &switches)
     }
 }

@@ -59,7 +59,8 @@ fn a_magnified_edge_shows_no_marker_from_coarser_mips() {
             let path = lab.path("baked/m/height.ktx2");
             let mut texture = read_texture(&path).unwrap();
             texture.levels[1..].iter_mut().for_each(|level| level.fill(0x80));
-            container::write(&mut std::fs::File::create(&path).unwrap(), Container::Ktx2, &texture).unwrap();
+            let file = std::fs::File::create(&path).unwrap();
+            container::write(file, Container::Ktx2, texture.into(), &|error| panic!("{error}")).unwrap();
             let keys = format!(
                 "size = [63, 63]; camera = {{ angle = 75, orthographic = 0.25 }}; surface.mip_choice = '{mip_choice}'"
             );

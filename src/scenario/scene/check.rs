@@ -1,6 +1,8 @@
 //! Rules that span several keys.
 
-use super::{Alpha, Caster, MipChoice, Part, Projected, Scene, Shape, Technique};
+use super::{
+    Alpha, Caster, Cull, Guard, MipChoice, Part, Projected, ReferenceRay, Scene, Shape, Space, Technique,
+};
 use crate::capture::probe;
 
 /// Keys that cannot hold together.
@@ -19,8 +21,17 @@ impl Scene {
             let message = "only the main surface can be a capture".into();
             return Err(Conflict { key: format!("objects.{index}.surface.technique"), message });
         }
+        if let Some(index) = self.objects.iter().position(|object| object.surface.export.is_some()) {
+            let message = "only the main surface can be rendered as it is exported".into();
+            return Err(Conflict { key: format!("objects.{index}.surface.export"), message });
+        }
+        let in_world = self.reference.space == Space::World;
+        if in_world && self.reference.ray == ReferenceRay::Technique {
+            let message = "a reference in world space follows the eye's own ray".into();
+            return Err(Conflict { key: "reference.ray".into(), message });
+        }
         for (index, part) in self.parts().enumerate() {
-            if let Some((key, message)) = conflict(part) {
+            if let Some((key, message)) = conflict(part, in_world) {
                 let key = if index == 0 { key.into() } else { format!("objects.{}.{key}", index - 1) };
                 return Err(Conflict { key, message: message.into() });
             }
@@ -66,9 +77,52 @@ impl Scene {
     }
 }
 
-fn conflict(Part { material, mesh, surface }: Part<'_>) -> Option<(&'static str, &'static str)> {
+fn conflict(
+    Part { material, mesh, surface }: Part<'_>,
+    in_world: bool,
+) -> Option<(&'static str, &'static str)> {
     let projects_all = surface.triplanar.as_ref().is_some_and(|t| t.maps == Projected::All);
+    let is_traced_in_world =
+        material.is_some() && (in_world || surface.silhouette && surface.technique == Technique::Exact);
+    let sets_own_march = surface.technique != Technique::Pom
+        || surface.height_ratio.is_some()
+        || surface.min_steps.or(surface.max_steps).is_some()
+        || surface.format.is_some()
+        || surface.atlas.is_some()
+        || surface.silhouette;
     let rules = [
+        (
+            surface.export.is_some() && sets_own_march,
+            "surface.export",
+            "`export` decides `technique`, `height_ratio`, the steps and the height's file, so leave those out",
+        ),
+        (
+            surface.silhouette
+                && !matches!(
+                    surface.technique,
+                    Technique::Pom | Technique::Relief | Technique::Cone | Technique::Exact
+                ),
+            "surface.silhouette",
+            "`silhouette` needs the technique `pom`, `relief`, `cone` or `exact`",
+        ),
+        (
+            surface.silhouette && surface.guard.is_some_and(|guard| guard != Guard::None),
+            "surface.guard",
+            "with `silhouette` the ray is the true one, so it takes no `guard`",
+        ),
+        (
+            is_traced_in_world
+                && (surface.alpha != Alpha::Opaque
+                    || surface.cull != Cull::Back
+                    || surface.uv_displacement.is_some()),
+            "surface",
+            "a surface that is traced in world space must be opaque, cull its back, and have no `uv_displacement`",
+        ),
+        (
+            surface.silhouette && surface.technique == Technique::Exact && surface.fade.is_some(),
+            "surface.fade",
+            "a surface that is traced in world space cannot fade",
+        ),
         (
             surface.technique == Technique::Shader && surface.shader.is_none(),
             "surface.technique",

@@ -21,6 +21,8 @@ pub enum Technique {
     Pom,
     /// Layers, then bisection.
     Relief,
+    /// Steps as far as the cone map allows, then bisects.
+    Cone,
     /// Moves the vertices of a subdivided mesh.
     Displace,
     /// Solves the ray against every bilinear patch that it crosses.

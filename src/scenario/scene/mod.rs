@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 pub use shader::{Language, ShaderValue, UserShader, White};
 pub use shading::{Detail, DetailAlbedo, Layer, NormalBlend, Projected, Triplanar};
 use smart_default::SmartDefault;
-pub use stage::{Camera, Caster, Light, Reference, ReferenceRay, Shadow, View};
+pub use stage::{Camera, Caster, Light, Reference, ReferenceRay, Shadow, Space, View};
 pub use surface::{CaptureFiles, HeightRatio, Surface};
 
 use super::Metric;

@@ -92,6 +92,7 @@ pub struct Reference {
     /// Left out: the material's own.
     pub wrap: Option<Wrap>,
     pub ray: ReferenceRay,
+    pub space: Space,
     /// Keys that replace those of [mesh].
     #[schemars(with = "Option<Mesh>")]
     pub mesh: Option<Map<String, Value>>,
@@ -101,6 +102,16 @@ pub struct Reference {
     /// Keys that replace those of [light].
     #[schemars(with = "Option<Light>")]
     pub light: Option<Map<String, Value>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Space {
+    /// The relief lies on the plane that touches the mesh at each pixel.
+    #[default]
+    Tangent,
+    /// The mesh as if truly displaced, with its own outline.
+    World,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -9,6 +9,7 @@ use super::{
     Alpha, Cull, Detail, Displacement, Filter, Guard, Maps, MipChoice, Mistake, Normals, Scale, Technique,
     TranslucentPolicy, Triplanar, UserShader, UvDisplacement,
 };
+use crate::engines::Engine;
 use crate::plane::Wrap;
 use crate::texture::HeightFormat;
 
@@ -18,6 +19,10 @@ use crate::texture::HeightFormat;
 pub struct Surface {
     #[default(Technique::Pom)]
     pub technique: Technique,
+    /// Renders the technique, steps, depth and height format that an export for this engine sets.
+    pub export: Option<Engine>,
+    /// Rays follow the mesh's curvature, and those that leave the relief are discarded.
+    pub silhouette: bool,
     pub shader: Option<UserShader>,
     pub capture: Option<CaptureFiles>,
     /// The relief's depth in tile widths. Left out: an engine's default, or else the material's.
@@ -137,6 +142,11 @@ pub struct Surface {
 }
 
 impl Surface {
+    pub fn reads_cones(&self) -> bool {
+        let passes = |shader: &UserShader| self.technique == Technique::Shader && shader.passes("cone_map");
+        self.technique == Technique::Cone || self.shader.as_ref().is_some_and(passes)
+    }
+
     /// The materials and images that it reads besides its own material.
     pub fn borrowed_maps(&self) -> impl Iterator<Item = &str> {
         let detail = self.detail.iter().flat_map(|d| [&d.normal, &d.albedo, &d.mask]).flatten();

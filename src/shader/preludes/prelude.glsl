@@ -34,6 +34,7 @@ void relievo_derive() {}
 
 const int prelude_height_map = 1;
 const int prelude_hit_map = 2;
+const int prelude_cone_map = 3;
 const int prelude_height_sampler = 0;
 vec4 prelude_frag_color;
 

@@ -69,6 +69,7 @@ float2 prelude_GetTransformedUV(int map, float2 uv) { return uv; }
 
 static const int prelude_height_map = 1;
 static const int prelude_hit_map = 2;
+static const int prelude_cone_map = 3;
 static const int prelude_height_sampler = 0;
 
 // Direct3D 9.

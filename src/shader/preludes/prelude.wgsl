@@ -30,6 +30,7 @@ fn relievo_derive() {}
 
 const prelude_height_map: i32 = 1;
 const prelude_hit_map: i32 = 2;
+const prelude_cone_map: i32 = 3;
 const prelude_height_sampler: i32 = 0;
 
 fn prelude_return_2(uv: vec2f) { relievo_result = vec4f(uv, 0.0, 2.0); }

@@ -8,22 +8,11 @@ use std::path::Path;
 
 use crate::bake::full_levels;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::maps::Stream;
 use crate::project::Container;
-use crate::texture::{TexelFormat, Texture};
-
-/// A texture without its texels.
-#[derive(Clone, Copy, Debug)]
-pub struct Shape {
-    pub format: TexelFormat,
-    pub size: [usize; 2],
-    pub levels: usize,
-}
+use crate::texture::{Shape, Texture};
 
 impl Shape {
-    fn level_bytes(&self, level: usize) -> u64 {
-        self.format.level_bytes(self.size, level) as u64
-    }
-
     /// False for what only a damaged header would claim.
     fn is_possible(&self) -> bool {
         self.size.iter().all(|side| (1..=1 << 30).contains(side))
@@ -63,12 +52,15 @@ impl<W: Write + Seek> Writer<W> {
     }
 }
 
-/// Writes a whole texture into an empty file.
-pub fn write(file: impl Write + Seek, container: Container, texture: &Texture) -> io::Result<()> {
-    let shape =
-        Shape { format: texture.format, size: [texture.width, texture.height], levels: texture.levels.len() };
-    let mut writer = Writer::new(file, container, shape)?;
-    texture.levels.iter().enumerate().try_for_each(|(level, bytes)| writer.append(level, bytes))
+/// Writes a texture into an empty file, as it is made. `fault` words a failure to write.
+pub fn write(
+    file: impl Write + Seek + Send,
+    container: Container,
+    stream: Stream<'_>,
+    fault: &(dyn Fn(io::Error) -> Diagnostic + Sync),
+) -> Result<()> {
+    let mut writer = Writer::new(file, container, stream.shape).map_err(fault)?;
+    stream.run(&mut |level, bytes| writer.append(level, bytes).map_err(fault))
 }
 
 /// Reads a baked file of either container.

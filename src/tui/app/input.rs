@@ -7,6 +7,7 @@ use ratatui::layout::Position;
 
 use super::App;
 use crate::pipeline::live::{Decision, Request};
+use crate::render::{Inputs, as_exported};
 use crate::report::count;
 use crate::scenario::CaseId;
 use crate::scenario::scene::View as DebugView;
@@ -106,11 +107,24 @@ impl App {
                 self.choices.mip =
                     mip.map(|(level, last, _)| level.saturating_add_signed(direction.into()).min(last));
             }
-            Action::Tune => self.tuning = self.target().scene().map(Tuning::new),
+            Action::Tune => {
+                // Tuning starts from what an export sets, and then goes its own way.
+                let inputs = Inputs {
+                    project: &self.board.loaded.project,
+                    catalog: &self.board.loaded.catalog,
+                    manifest: &self.board.manifest,
+                };
+                let own = |scene| as_exported(&inputs, &scene).ok().flatten().unwrap_or(scene);
+                self.tuning = self.target().scene(&self.board).map(own).map(Tuning::new);
+            }
             Action::Save => self
                 .tuning
                 .iter()
                 .for_each(|tuning| (self.send)(Request::SaveScenario(Box::new(tuning.scene.clone())))),
+            Action::SaveToMaterial => self
+                .tuning
+                .iter()
+                .for_each(|tuning| (self.send)(Request::SaveToMaterial(Box::new(tuning.scene.clone())))),
             Action::Camera(..)
             | Action::Light(..)
             | Action::Technique(_)

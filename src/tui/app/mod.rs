@@ -120,7 +120,7 @@ impl App {
         let focus = Focus {
             material: if let Target::Material(name) = target { Some(name.into()) } else { None },
             case: if let Target::Case(case) = target { Some(case.id.clone()) } else { None },
-            preview: views.get(place).and_then(|view| target.scene_for(view, &self.choices)),
+            preview: views.get(place).and_then(|view| target.scene_for(view, &self.choices, &self.board)),
         };
         if let (Some(tuning), Some(scene)) = (&mut self.tuning, &focus.preview) {
             tuning.is_rendered |= self.board.preview_of(scene).is_some();

@@ -6,6 +6,7 @@ use ratatui::text::Line;
 
 use crate::lint::{Finding, Severity, Stats};
 use crate::pipeline::Topic;
+use crate::pipeline::export::MaterialExport;
 use crate::plane::Wrap;
 use crate::project::MATERIAL_SUFFIX;
 use crate::report::{count, figure};
@@ -29,6 +30,7 @@ pub fn material(page: &mut Page, board: &Board, name: &str) {
         (None, Some(report)) if report.findings.is_empty() => page.marked(Mark::Pass, "Lint finds nothing."),
         (None, Some(report)) => report.findings.iter().for_each(|each| finding(page, each)),
     }
+    exports(page, board, name);
     if let Some((report, Stats { min, max, mean, std, levels })) =
         report.and_then(|report| Some((report, report.stats?)))
     {
@@ -41,12 +43,36 @@ pub fn material(page: &mut Page, board: &Board, name: &str) {
         .and_then(|report| report.implied_ratio)
         .map(|ratio| format!("; normals imply {}", figure(ratio)));
     page.fact("ratio", &format!("{}{}", figure(record.height_ratio), implied.unwrap_or_default()));
+    for (engine, steps) in board.loaded.catalog.get(name).iter().flat_map(|material| &material.settings.steps)
+    {
+        let least = steps.min.map_or("up to ".into(), |min| format!("{min} to "));
+        page.fact("steps", &format!("{least}{} in {engine}", steps.max));
+    }
     costs(page, record);
     for (role, source) in &record.sources {
         page.fact(role.key(), source);
     }
     if !outcome.passed_over.is_empty() {
         page.fact("not taken", &outcome.passed_over.join(", "));
+    }
+}
+
+fn exports(page: &mut Page, board: &Board, name: &str) {
+    let project = &board.loaded.project;
+    for export in project.exports.iter().filter(|export| export.lists(name)) {
+        let is_unbaked = board.bakes.get(name).is_some_and(|outcome| outcome.error.is_some());
+        let (mark, state) = match board.exports.get(&export.out).and_then(|outcomes| outcomes.get(name)) {
+            _ if is_unbaked => (Mark::Warning, "behind, until it bakes".into()),
+            None if board.is_idle => (Mark::Error, "not exported".into()),
+            None => (Mark::Waiting, "waiting".into()),
+            Some(MaterialExport { error: Some(error), .. }) => (Mark::Error, error.to_string()),
+            Some(MaterialExport { is_behind: true, .. }) => {
+                (Mark::Warning, "behind: a file there was edited, and is kept".into())
+            }
+            Some(_) => (Mark::Pass, "up to date".into()),
+        };
+        let folder = export.out.strip_prefix(&project.root).unwrap_or(&export.out).display();
+        page.marked(mark, &format!("{}, in {folder}: {state}", export.engine));
     }
 }
 

@@ -9,7 +9,7 @@ use crate::plane::Picture;
 use crate::project::{Material, Role};
 use crate::snapshot::{self, Snapshot};
 use crate::texture::{TexelFormat, Texture};
-use crate::{bake, prepare, store};
+use crate::{bake, maps, store};
 
 const OUTLINE: [u8; 4] = [255, 176, 0, 255];
 
@@ -31,7 +31,7 @@ pub enum Subject {
         level: usize,
         outline: Option<[usize; 4]>,
     },
-    /// A normal or albedo map as the material's settings read it.
+    /// A map as the material's settings read it.
     Map {
         material: Box<Material>,
         role: Role,
@@ -72,7 +72,7 @@ impl Subject {
                 picture
             }
             Self::Map { material, role, .. } => {
-                let texture = prepare::texture(material, *role)?;
+                let texture = maps::source_chain(material, *role)?;
                 level_of(&texture.ok_or_else(|| Diagnostic::new("The material has no such map."))?, 0)
             }
         };

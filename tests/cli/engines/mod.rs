@@ -1,7 +1,8 @@
 //! What an export tells each engine is valid there.
 
-mod captures;
+pub mod captures;
 mod running;
+pub mod whole;
 
 use crate::sandbox::Sandbox;
 

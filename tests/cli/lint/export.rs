@@ -132,7 +132,16 @@ fn a_table_follows_the_sources_and_spares_the_games_own_files() {
     left.sort();
     assert_eq!(
         left[1..],
-        ["a.settings.txt", "a.tres", "a_albedo.png", "a_height.dds", "a_normal.png", "c.tres"]
+        [
+            "a.settings.txt",
+            "a.tres",
+            "a_albedo.png",
+            "a_albedo.png.import",
+            "a_height.dds",
+            "a_normal.png",
+            "a_normal.png.import",
+            "c.tres"
+        ]
     );
 
     for (path, broken) in [("assets/a_height.png", ""), ("assets/a.material.toml", "invert = ")] {

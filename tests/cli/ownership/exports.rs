@@ -47,7 +47,7 @@ fn a_renamed_source_takes_only_its_unedited_files_with_it_and_says_which() {
     sandbox.run(&["bake"]).exits(0).says("warning: game/a.tres").says("removed game/a_height.dds");
     assert_eq!(
         names(&sandbox, "game"),
-        ["a.tres", "b.settings.txt", "b.tres", "b_height.dds", "b_normal.png"]
+        ["a.tres", "b.settings.txt", "b.tres", "b_height.dds", "b_normal.png", "b_normal.png.import"]
     );
 }
 
@@ -150,7 +150,7 @@ fn a_project_keeps_its_folders_when_it_is_moved_or_cloned() {
     clone.run(&["export"]).exits(2).says("belongs to the project in");
     fs::remove_file(clone.path("deep/moved/assets/a_height.png")).unwrap();
     clone.run(&["-C", "deep/moved", "bake"]).exits(0).says("a.tres");
-    assert_eq!(names(&original, "game").len(), 4);
+    assert_eq!(names(&original, "game").len(), 5);
 }
 
 #[test]

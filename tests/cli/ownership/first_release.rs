@@ -25,8 +25,15 @@ fn its_bake_cache_and_export_are_taken_over_as_they_are() {
         files
     };
     let (before, entries) = (["baked", "game"].map(textures), files(&sandbox, "cache"));
-    assert_eq!(sandbox.run(&["bake", "--cache", "cache"]).exits(0).stderr, "");
-    assert_eq!(["baked", "game"].map(textures), before);
+    // The atlas is new to the export.
+    let warnings = sandbox.run(&["bake", "--cache", "cache"]).exits(0).stderr.clone();
+    assert!(
+        warnings.lines().all(|line| line.starts_with("warning: atlases/all: Godot before 4.5")),
+        "{warnings}"
+    );
+    let mut after = ["baked", "game"].map(textures);
+    assert!(after[1].remove("atlases/all-0_height.dds").is_some());
+    assert_eq!(after, before);
     assert!(entries.iter().all(|(name, bytes)| sandbox.read(&format!("cache/{name}")) == *bytes));
     sandbox.run(&["cache", "trim", "cache", "--max-size", "0"]).exits(0);
     assert_eq!(names(&sandbox, "cache"), ["relievo-cache.json"]);
@@ -34,7 +41,8 @@ fn its_bake_cache_and_export_are_taken_over_as_they_are() {
     // Every file now has a hash, so it can be replaced and removed like any other.
     write_waves(&sandbox, "a", 2);
     fs::remove_file(sandbox.path("assets/b.r16")).unwrap();
-    assert_eq!(sandbox.run(&["bake"]).exits(0).says("removed game/b_height.dds").stderr, "");
+    let warnings = sandbox.run(&["bake"]).exits(0).says("removed game/b_height.dds").stderr.clone();
+    assert!(warnings.lines().all(|line| line.starts_with("warning: atlases/all")), "{warnings}");
     assert_ne!(sandbox.read("game/a_height.dds"), before[1]["a_height.dds"]);
 }
 

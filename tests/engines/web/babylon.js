@@ -2,8 +2,8 @@
 
 /**
  * @param {HTMLCanvasElement} canvas
- * @param {{material: string, side: number, fov: number}} job
- * @returns {Promise<(shot: {albedo: ?string, method: ?string, eye: number[], light: number[]}) => Promise<void>>}
+ * @param {{side: number, fov: number}} job
+ * @returns {Promise<(shot: {material: string, albedo: ?string, method: ?string, eye: number[], light: number[], ambient: number}) => Promise<void>>}
  */
 export async function open(canvas, job) {
   const script = Object.assign(document.createElement("script"), { src: "node_modules/babylonjs/babylon.js" });
@@ -17,21 +17,20 @@ export async function open(canvas, job) {
   const camera = new BABYLON.FreeCamera("camera", Vector3.Zero(), scene);
   Object.assign(camera, { fov: job.fov, minZ: 0.01 });
   const sun = new BABYLON.DirectionalLight("sun", Vector3.Down(), scene);
-  sun.specular = Color3.Black();
+  sun.intensity = 1.5;
   const gizmo = BABYLON.MeshBuilder.CreateBox("gizmo", { width: 0.01, height: 0.4, depth: 0.01 }, scene);
   gizmo.position.x = 0.1;
 
   const plane = BABYLON.MeshBuilder.CreateGround("plane", { width: job.side, height: job.side }, scene);
   plane.setVerticesData("uv", plane.getVerticesData("uv").map((uv) => (uv - 0.5) * job.side + 0.5));
-  const exported = await (await fetch(`/project/game/${job.material}.json`)).json();
 
   return async (shot) => {
+    const exported = await (await fetch(`/project/game/${shot.material}.json`)).json();
     plane.material?.dispose(false, true);
     const material = (plane.material = BABYLON.Material.Parse(exported, scene, "/project/game/"));
-    if (shot.albedo) {
-      Object.assign(material, { diffuseTexture: null, emissiveTexture: new Texture(`/project/${shot.albedo}`, scene) });
-      material.disableLighting = true;
-    }
+    if (shot.albedo) Object.assign(material, { albedoTexture: new Texture(`/project/${shot.albedo}`, scene), unlit: true });
+    // Its ambient light is the scene's colour times the material's.
+    [scene.ambientColor, material.ambientColor] = [Color3.White().scale(shot.ambient), Color3.White()];
     if (!shot.method) material.useParallax = false;
     if (shot.method === "babylon-offset") material.useParallaxOcclusion = false;
     sun.direction = world(shot.light);

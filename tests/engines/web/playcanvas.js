@@ -4,8 +4,8 @@ import * as pc from "./node_modules/playcanvas/build/playcanvas.mjs";
 
 /**
  * @param {HTMLCanvasElement} canvas
- * @param {{material: string, side: number, fov: number}} job
- * @returns {Promise<(shot: {albedo: ?string, method: ?string, eye: number[], light: number[]}) => Promise<void>>}
+ * @param {{side: number, fov: number}} job
+ * @returns {Promise<(shot: {material: string, albedo: ?string, method: ?string, eye: number[], light: number[], ambient: number}) => Promise<void>>}
  */
 export async function open(canvas, job) {
   const app = new pc.Application(canvas, { graphicsDeviceOptions: { preserveDrawingBuffer: true, alpha: false } });
@@ -25,26 +25,25 @@ export async function open(canvas, job) {
 
   const clearColor = new pc.Color(0.4, 0.6, 0.85);
   const camera = add("camera", { clearColor, fov: job.fov * pc.math.RAD_TO_DEG, nearClip: 0.01 });
-  const sun = add("light", { type: "directional" });
+  const sun = add("light", { type: "directional", intensity: 0.5 });
   const gizmo = add("render", { type: "box" });
   gizmo.setLocalScale(0.01, 0.4, 0.01);
   gizmo.setPosition(0.1, 0, 0);
 
-  const exported = await new Promise((resolve, reject) => {
-    const loaded = (error, asset) => (error ? reject(error) : resolve(asset.resource));
-    app.assets.loadFromUrl(`/project/game/${job.material}.json`, "material", loaded);
-  });
+  const { loadMaterial } = await import("/project/game/relievo.js");
   const geometry = new pc.PlaneGeometry({ halfExtents: new pc.Vec2(job.side / 2, job.side / 2) });
   geometry.uvs = geometry.uvs.map((uv) => (uv - 0.5) * job.side + 0.5);
-  const plane = new pc.MeshInstance(pc.Mesh.fromGeometry(app.graphicsDevice, geometry), exported);
+  const plane = new pc.MeshInstance(pc.Mesh.fromGeometry(app.graphicsDevice, geometry), new pc.StandardMaterial());
   add("render", { meshInstances: [plane] });
 
   return async (shot) => {
-    const material = exported.clone();
+    const url = `/project/${shot.method === "cone" ? "cones" : "game"}/${shot.material}.json`;
+    const material = (await loadMaterial(pc, app, url)).clone();
+    app.scene.ambientLight = new pc.Color().lerp(pc.Color.BLACK, pc.Color.WHITE, shot.ambient ** (1 / 2.2));
     if (shot.albedo) {
       const probe = new pc.Asset(shot.albedo, "texture", { url: `/project/${shot.albedo}` }, { srgb: true });
       Object.assign(material, { emissiveMap: await load(probe), emissive: pc.Color.WHITE, diffuse: pc.Color.BLACK });
-      material.useLighting = false;
+      material.useLighting = material.useMetalness = false;
     }
     if (!shot.method) material.heightMap = null;
     if (shot.method === "playcanvas-offset") material.parallaxMode = pc.PARALLAX_OFFSET;

@@ -24,7 +24,8 @@ impl BakeWorker {
         // With the assets folder out of reach, every material would fail for the one cause.
         if !self.problems.contains_key(&Topic::Assets) {
             self.shared.emit(Event::Baking(self.state.unbaked.iter().cloned().collect()));
-            let result = self.bake_materials().and_then(|()| self.pack_and_export());
+            let result =
+                self.bake_materials().and_then(|()| self.bake_cones()).and_then(|()| self.pack_and_export());
             if self.session.cancel.is_cancelled() {
                 return;
             }
@@ -53,6 +54,30 @@ impl BakeWorker {
             });
             summary?;
         }
+        Ok(())
+    }
+
+    /// They take longest, so they come after the verdicts that do not need them. They outdate none of those.
+    fn bake_cones(&mut self) -> Result<()> {
+        let catalog = self.state.loaded.catalog.clone();
+        let names =
+            Vec::from_iter(catalog.names().filter(|name| self.state.awaits_cones(name)).map(String::from));
+        if names.is_empty() || self.session.cancel.is_cancelled() {
+            return Ok(());
+        }
+        let options =
+            bake::Options { names: Some(names), skip_atlases: true, ..self.session.bake_options.clone() };
+        let summary = self.session.bake_telling(&options, &|event| {
+            if !matches!(event, Event::Progress { .. }) {
+                self.shared.emit(event);
+            }
+        })?;
+        self.state
+            .failed
+            .extend(summary.failures().into_iter().filter(|(name, _)| catalog.get(name).is_some()));
+        self.state.manifest = summary.manifest.clone();
+        self.shared.emit(Event::Manifest(summary.manifest));
+        self.shared.update(|scheduler| scheduler.publish(self.state.clone()));
         Ok(())
     }
 
@@ -98,8 +123,13 @@ impl BakeWorker {
             event => self.shared.emit(event),
         };
         let hand_over = names.len() == 1;
-        let options =
-            bake::Options { names: Some(names), skip_atlases, hand_over, ..bake::Options::default() };
+        let options = bake::Options {
+            names: Some(names),
+            skip_atlases,
+            hand_over,
+            skip_cones: true,
+            ..self.session.bake_options.clone()
+        };
         let summary = self.session.bake_telling(&options, &pass_on)?;
         for outcome in &summary.materials {
             self.state.note_bake(&outcome.name, outcome.status, outcome.error.clone());

@@ -15,9 +15,14 @@ use super::render_state::{Losses, RenderState};
 use super::scheduler::Adapter;
 use super::{Event, ProjectState, Shared, Topic, lock, scenario_file};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::engines::{self, EngineShader};
+use crate::lint::Edit;
+use crate::pipeline::lint::write_edits;
 use crate::pipeline::{Cancel, Session};
-use crate::project::{Catalog, Project};
+use crate::project::{Catalog, Material, Project};
+use crate::render::Profile;
 use crate::scenario::Scene;
+use crate::tune;
 use crate::watch::{Notice, Targets, Watcher};
 
 /// How long a file may be absent before it counts as deleted. Many programs save by removing the old file
@@ -28,6 +33,7 @@ pub enum Command {
     Notice(Notice),
     Fix(String),
     Save(Box<Scene>),
+    SaveToMaterial(Box<Scene>),
     Restore(Losses),
     Rerun,
     Stop,
@@ -98,6 +104,9 @@ impl BakeWorker {
                         let saved = scenario_file::save(&self.state.loaded.project, &scene);
                         self.shared.emit(saved.map_or_else(|error| Event::Reply(Err(error)), Event::Saved));
                     }
+                    Command::SaveToMaterial(scene) => {
+                        self.shared.emit(Event::Reply(self.save_to_material(&scene)))
+                    }
                     Command::Restore(Losses { materials, pages }) => {
                         self.state.unbaked.extend(materials);
                         if pages {
@@ -144,12 +153,32 @@ impl BakeWorker {
         let Some(fixed) = linted.fixed.pop() else {
             return linted.errors.pop().map_or_else(|| Ok(format!("Lint has no sure cure for {name}.")), Err);
         };
-        let edits: Vec<String> = fixed.edits.iter().map(ToString::to_string).collect();
+        Ok(self.wrote(material, &fixed.edits))
+    }
+
+    fn save_to_material(&self, scene: &Scene) -> Result<String> {
+        let RenderState { loaded, manifest, .. } = &self.state;
+        let baked = loaded.catalog.get(&scene.material).zip(manifest.materials.get(&scene.material));
+        let (material, record) =
+            baked.ok_or_else(|| Diagnostic::new(format!("`{}` is not baked", scene.material)))?;
+        let Profile { height_ratio, min_steps, max_steps, .. } = Profile::of(&scene.surface);
+        let is_shown = |shader: &&EngineShader| shader.name == scene.surface.technique.to_string();
+        let shader = engines::tunable().into_values().flatten().find(is_shown);
+        let setting = shader.map(|shader| shader.tuned(Some(min_steps), max_steps));
+        let edits = tune::edits(record, Some(height_ratio.unwrap_or(record.height_ratio)), setting);
+        write_edits(&loaded.catalog, material, &edits)?;
+        let steps =
+            if setting.is_none() { ". Steps are saved for an engine's own march, or for cones" } else { "" };
+        Ok(format!("{}{steps}", self.wrote(material, &edits)))
+    }
+
+    fn wrote(&self, material: &Material, edits: &[Edit]) -> String {
+        let edits: Vec<String> = edits.iter().map(ToString::to_string).collect();
         let file = material
             .settings_file
             .strip_prefix(&self.session.project.root)
             .unwrap_or(&material.settings_file);
-        Ok(format!("Wrote {} to {}", edits.join(", "), file.display()))
+        format!("Wrote {} to {}", edits.join(", "), file.display())
     }
 
     fn attempt<T>(&mut self, topic: Topic, result: Result<T>) -> Option<T> {

@@ -1,0 +1,106 @@
+//! One file of an export, not yet made.
+
+use std::io::{self, Write};
+
+use super::texture::Origin;
+use super::{Form, Map, Sidecar, Surface, glb};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::hash::{hash_bytes, hash_of};
+use crate::ownership::{Draft, Ledger};
+use crate::project::{Material, Output, Role, Settings};
+use crate::render::ConeBaker;
+use crate::scenario::scene::Alpha;
+
+/// Part of every file's key. Raise it with any change that alters an exported byte.
+const VERSION: u32 = 2;
+
+pub struct Planned<'a> {
+    /// From the export's folder, with `/`.
+    pub path: String,
+    /// What engines' references to it are made from.
+    pub identity: String,
+    /// Changes whenever the file's bytes would.
+    pub key: String,
+    content: Content<'a>,
+}
+
+pub(super) enum Content<'a> {
+    Texture(Origin<'a>, Map, Form),
+    Preview(Surface<'a>),
+    Text(String),
+    Sidecar(Sidecar),
+}
+
+impl<'a> Planned<'a> {
+    pub(super) fn new(path: String, identity: String, content: Content<'a>) -> Self {
+        let key = match &content {
+            Content::Text(text) | Content::Sidecar(Sidecar { text, .. }) => hash_bytes(text.as_bytes()),
+            Content::Preview(surface) => hash_of(&(VERSION, &surface.record.key)),
+            Content::Texture(Origin::Baked(_, hash), map, form) => hash_of(&(VERSION, map, form, hash)),
+            Content::Texture(Origin::Sources(Surface { material, record, .. }), map, form) => {
+                let height = (*map == Map::ReversedNormalAndHeight).then(|| record.texel_key(Output::Height));
+                let format =
+                    (map.output().map().format)(&form.settings(&material.settings)).info().vulkan.value();
+                hash_of(&(VERSION, map, form, record.texel_key(map.output()), height, format))
+            }
+        };
+        Self { path, identity, key, content }
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self.content, Content::Text(_) | Content::Sidecar(_))
+    }
+
+    /// Of a texture.
+    pub fn output(&self) -> Option<Output> {
+        if let Content::Texture(_, map, _) = &self.content { Some(map.output()) } else { None }
+    }
+
+    pub fn sidecar(&self) -> Option<&Sidecar> {
+        if let Content::Sidecar(sidecar) = &self.content { Some(sidecar) } else { None }
+    }
+
+    pub fn draft(&self, ledger: &Ledger, cones: &ConeBaker, warn: &(dyn Fn(String) + Sync)) -> Result<Draft> {
+        let fault = |error: io::Error| Diagnostic::io("write", &ledger.path(&self.path), error);
+        ledger.draft(&self.path, |file| match &self.content {
+            Content::Text(text) | Content::Sidecar(Sidecar { text, .. }) => {
+                file.write_all(text.as_bytes()).map_err(fault)
+            }
+            Content::Texture(origin, map, form) => origin.write(*map, *form, cones, file, &fault, warn),
+            Content::Preview(surface) => glb::write(*surface, cones, file, &fault),
+        })
+    }
+
+    /// Whether a version 1 ledger has `key` for this file's sources and settings as they are now.
+    pub fn had_key(&self, key: &str) -> bool {
+        let Content::Texture(Origin::Sources(Surface { material, record, .. }), map, form) = &self.content
+        else {
+            return key == self.key;
+        };
+        let made_from = match map.output() {
+            Output::Albedo => vec![Role::Albedo],
+            Output::Normal if material.sources.contains_key(&Role::Normal) => vec![Role::Normal],
+            _ => vec![Role::Height, material.settings.height_from.role()],
+        };
+        let sources = Vec::from_iter(made_from.iter().map(|role| record.source_hashes.get(role)));
+        // It knew of no packed file but an ORM.
+        let settings = Settings { channels: Default::default(), ..material.settings.clone() };
+        key == hash_of(&(1, "0.1.0+1", map, form, sources, hash_of(&settings)))
+    }
+
+    /// An albedo as it was written beside a version 1 ledger, with no opacity in it.
+    pub fn first_draft(&self, ledger: &Ledger, cones: &ConeBaker) -> Result<Option<Draft>> {
+        let Content::Texture(Origin::Sources(surface), Map::Albedo, form) = &self.content else {
+            return Ok(None);
+        };
+        let mut material = Material::clone(surface.material);
+        material.sources.remove(&Role::Opacity);
+        material.settings.alpha = Some(Alpha::Opaque);
+        let content = Content::Texture(
+            Origin::Sources(Surface { material: &material, ..*surface }),
+            Map::Albedo,
+            *form,
+        );
+        Planned::new(self.path.clone(), String::new(), content).draft(ledger, cones, &drop).map(Some)
+    }
+}

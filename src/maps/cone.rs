@@ -1,0 +1,20 @@
+//! The cone map.
+
+use serde_json::json;
+
+use super::Map;
+use super::height::HEIGHT;
+use crate::bake;
+use crate::texture::{HeightFormat, TexelFormat};
+
+pub const CONE: Map = Map {
+    settings: |material| json!(material.settings.wrap),
+    format: |_| TexelFormat::Rg16f,
+    working_bytes: 24,
+    make: |sources| {
+        let heights = sources.heights(HeightFormat::R16, |height| height)?;
+        bake::cone::check_size(heights.shape.size)?;
+        Ok(sources.cones.bake(&heights.into_texture()?, sources.material.settings.wrap)?.into())
+    },
+    ..HEIGHT
+};

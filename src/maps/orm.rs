@@ -1,0 +1,79 @@
+//! Occlusion, roughness and metallic, packed as glTF packs them.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+
+use super::sources::{packing, present};
+use super::{Map, Output, Sources, Stream, normal};
+use crate::bake::{Channels, unit};
+use crate::diagnostic::Result;
+use crate::prepare::{self, Rgba, Rows};
+use crate::project::{Material, Packing, Role, Settings};
+use crate::texture::{ColorFormat, TexelFormat};
+
+/// Open, rough and not metal.
+const ABSENT: Rgba = [1.0, 1.0, 0.0, 1.0];
+
+pub const ORM: Map = Map {
+    inputs: |material| {
+        let normals = material.settings.widen_roughness.then(|| normal::source(material));
+        Some(present(material, Output::Orm, &roles(material)).into_iter().chain(normals).collect())
+    },
+    settings: |material @ Material { settings, .. }| {
+        // Smoothness is read from alpha where its file is another map's too.
+        let smoothness = material.sources.get(&Role::Smoothness);
+        let sharers = material.sources.values().filter(|&source| Some(source) == smoothness).count();
+        let normals = settings.widen_roughness.then(|| [normal::settings(material)]);
+        json!((packing(material, Output::Orm), normals, sharers))
+    },
+    format,
+    working_bytes: 0,
+    make,
+};
+
+/// In the order of their channels.
+fn roles(material: &Material) -> [Role; 3] {
+    let gloss =
+        if material.sources.contains_key(&Role::Roughness) { Role::Roughness } else { Role::Smoothness };
+    [Role::Occlusion, gloss, Role::Metallic]
+}
+
+fn format(settings: &Settings) -> TexelFormat {
+    if settings.color_format == ColorFormat::Bc7 { TexelFormat::Bc7 } else { TexelFormat::Rgba8 }
+}
+
+fn make<'s>(sources: &'s Sources<'_>) -> Result<Stream<'s>> {
+    let material @ Material { settings, .. } = sources.material;
+    // A packed file is decoded once.
+    let mut files = BTreeMap::<_, Vec<_>>::new();
+    for (channel, role) in roles(material).into_iter().enumerate() {
+        if let Some(source) = material.sources.get(&role) {
+            let pick = prepare::picker(material, role)?;
+            files.entry((&source.path, settings.layers.get(&role))).or_default().push((channel, role, pick));
+        }
+    }
+    let mut images = Vec::new();
+    for picks in files.into_values() {
+        images.extend(prepare::rgba(material, picks[0].1)?.map(|rows| (rows, picks)));
+    }
+    let normals = settings.widen_roughness.then(|| normal::rows(sources)).transpose()?;
+    let sizes = images.iter().map(|(rows, _)| rows).chain(&normals).map(|rows| rows.size);
+    // With no source at all it is one block.
+    let mut rows = Rows::filled(sizes.reduce(prepare::larger).unwrap_or([4, 4]), ABSENT);
+    for (image, picks) in images {
+        rows = rows.combined(image, move |texel, source| {
+            for (channel, role, pick) in &picks {
+                texel[*channel] = if *role == Role::Smoothness { 1.0 - pick(source) } else { pick(source) };
+            }
+        });
+    }
+    let rows = sources.with_height(Output::Orm, rows)?;
+    let normals = normals.map(|normals| {
+        let at_unit_length = normals.map(|[x, y, z, _]| unit([x, y, z]));
+        at_unit_length.resized(rows.size).map(|[x, y, z]| [x, y, z, 1.0])
+    });
+    let shape = sources.shape(format(settings), rows.size);
+    Ok(Stream::of_rgba(rows, Channels::Linear, normals, shape)
+        .with_alpha(settings.height_in == Some(Packing::OrmAlpha)))
+}

@@ -1,0 +1,188 @@
+//! One export's folder: what belongs in it, and what has to go.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use super::{Exported, Exporter, Freshness, MaterialExport, matcher};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::export::{self, Bundle, Surface};
+use crate::ownership::{self, Entry, Kinship, Ledger, Standing};
+use crate::paths::shown;
+use crate::pipeline::lint::map_within_memory;
+use crate::pipeline::{Event, Session};
+use crate::project::{Export, fold};
+
+impl Exporter<'_> {
+    /// Exports the baked materials that `export` lists, and removes the files of those that are gone or not `kept`.
+    pub(super) fn run(&self, export: &Export, kept: &dyn Fn(&str) -> bool) -> Result<Exported> {
+        let (Session { project, catalog, .. }, manifest) = (self.session, self.manifest);
+        let ledger = export::open_ledger(project, &export.out)?;
+        let kinship = |entry: &Entry| match manifest.materials.get(&entry.material) {
+            _ if is_shared(&entry.material) => None,
+            Some(record) if record.source_hash == entry.sources => Some(Kinship::All),
+            _ if catalog.has(&entry.material) => Some(Kinship::Some),
+            _ => Some(Kinship::None),
+        };
+        ledger.claim(kinship, Some(export.engine))?;
+        let listed = ledger.listing().files.clone();
+        if catalog.is_empty() && !listed.is_empty() {
+            project.consent.check_empty(&project.assets, "what was exported")?;
+        }
+        let lists = matcher(&export.materials)?;
+        // Another assets folder says nothing of whether the project's own materials are gone.
+        let stays = |material: &str| kept(material) && (catalog.has(material) || !project.has_own_assets);
+        let earlier: BTreeSet<_> =
+            listed.values().map(|entry| &*entry.material).filter(|name| stays(name)).collect();
+        let wanted = catalog
+            .materials
+            .iter()
+            .filter(|material| lists(&material.name) || earlier.contains(&*material.name));
+        let surfaces = wanted.filter_map(|material| {
+            Some(Surface { export, material, record: manifest.materials.get(&material.name)? })
+        });
+        let all = Vec::from_iter(surfaces.map(|surface| Bundle::of_material(surface, &project.baked)));
+        let bundles = Vec::from_iter(all.iter().filter(|bundle| lists(&bundle.name)));
+        let holds_one = |name: &&String| {
+            all.iter().any(|bundle| manifest.atlases[*name].entries.contains_key(&bundle.name))
+        };
+        let atlases = manifest.atlases.keys().filter(holds_one);
+        let atlases =
+            Vec::from_iter(atlases.map(|name| Bundle::of_atlas(export, manifest, name, &project.baked)));
+
+        let mut exported = Exported::default();
+        let planned: HashMap<_, _> = bundles.iter().map(|bundle| (&*bundle.name, bundle)).collect();
+        let is_needed = |path: &str, owner: &str| match planned.get(owner) {
+            Some(bundle) => bundle.files.iter().any(|file| file.path == path),
+            None => is_shared(owner) || stays(owner),
+        };
+        remove(&ledger, is_needed, &mut exported);
+        let clashes = clashes(&ledger, stays, bundles.iter().copied().chain(&atlases));
+        let write = |bundle: &Bundle| self.write(&ledger, bundle, clashes.get(&*bundle.name));
+        let mut results =
+            map_within_memory(&bundles, |bundle| bundle.size.iter().product(), |bundle| write(bundle));
+        results.sort_by(|a, b| a.0.name.cmp(&b.0.name));
+
+        // The shared files describe every material in the folder, whichever run put it there.
+        let is_there = |bundle: &&Bundle| {
+            bundle.files.iter().all(|file| file.is_text() || ledger.entry(&file.path).is_some())
+        };
+        let present =
+            Vec::from_iter(all.iter().chain(&atlases).filter(|bundle| bundle.is_atlas() || is_there(bundle)));
+        let shared = Bundle::shared(export, &present);
+        let others = || atlases.iter().chain([&shared]);
+        exported.shared = others().flat_map(|bundle| &bundle.files).map(|file| file.path.clone()).collect();
+        // A material that cannot be planned today may still need what is there.
+        let is_whole =
+            earlier.iter().all(|name| is_shared(name) || all.iter().any(|bundle| bundle.name == *name));
+        let wanted: HashSet<_> = exported.shared.iter().cloned().collect();
+        remove(&ledger, |path, owner| !is_shared(owner) || wanted.contains(path) || !is_whole, &mut exported);
+        results.extend(others().map(write));
+        ledger.save()?;
+
+        let mut limits: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (outcome, warnings, own_limits) in results {
+            for limit in own_limits.into_iter().filter(|_| outcome.status == Freshness::Exported) {
+                limits.entry(limit).or_default().push(outcome.name.trim_start_matches('/').to_owned());
+            }
+            exported.warnings.extend(warnings);
+            if !is_shared(&outcome.name) || outcome.error.is_some() {
+                exported
+                    .materials
+                    .push(MaterialExport { name: outcome.name.trim_start_matches('/').into(), ..outcome });
+            }
+        }
+        // What holds for a whole library is said once.
+        exported.warnings.extend(limits.into_iter().map(|(limit, names)| {
+            let others =
+                if names.len() > 1 { format!(" and {} more", names.len() - 1) } else { String::new() };
+            Diagnostic::new(format!("{}{others}: {limit}", names[0]))
+        }));
+        let removed = exported.removed.iter().cloned().map(Event::RemovedFile);
+        removed.chain(exported.warnings.iter().cloned().map(Event::Warning)).for_each(&self.session.on_event);
+        Ok(exported)
+    }
+
+    /// What came of it, the warnings about its files, and those about the engine's limits.
+    fn write(
+        &self,
+        ledger: &Ledger,
+        bundle: &Bundle,
+        clash: Option<&Diagnostic>,
+    ) -> (MaterialExport, Vec<Diagnostic>, Vec<String>) {
+        let mut warnings = Vec::new();
+        let outcome = match clash.cloned().map_or_else(|| self.bundle(ledger, bundle, &mut warnings), Err) {
+            Err(error) => MaterialExport::failed(&bundle.name, error),
+            Ok(status) => {
+                let is_current =
+                    |path, key: &String| ledger.entry(path).is_some_and(|entry| entry.key == *key);
+                MaterialExport {
+                    name: bundle.name.clone(),
+                    status,
+                    files: bundle.files.iter().map(|file| file.path.clone()).collect(),
+                    settings: Some(bundle.sheet.join("\n")),
+                    error: None,
+                    is_behind: bundle
+                        .files
+                        .iter()
+                        .any(|file| file.sidecar().is_none() && !is_current(&file.path, &file.key)),
+                }
+            }
+        };
+        (outcome, warnings, bundle.warnings.clone())
+    }
+}
+
+fn is_shared(owner: &str) -> bool {
+    owner.starts_with('/')
+}
+
+/// `is_needed` gets each listed file's path and owner.
+fn remove(ledger: &Ledger, is_needed: impl Fn(&str, &str) -> bool, exported: &mut Exported) {
+    let listed = ledger.listing().files.clone();
+    for (name, Entry { hash, .. }) in listed.iter().filter(|(name, entry)| !is_needed(name, &entry.material))
+    {
+        let path = ledger.path(name);
+        match ledger.remove(name) {
+            Ok(Standing::Vacant) => {}
+            Ok(Standing::Ours) => exported.removed.push(shown(&path).into_owned()),
+            Ok(_) => {
+                // With no hash it can never be told from the user's, and an editor clears its own files away.
+                if hash.is_empty() || name.ends_with(".meta") || name.ends_with(".import") {
+                    ledger.listing().files.remove(name);
+                }
+                exported.warnings.push(ownership::left_behind(&path));
+            }
+            // One that an engine holds open stays listed for the next run.
+            Err(error) => exported.warnings.push(error),
+        }
+    }
+}
+
+/// An error for each bundle that wants a path which is another's, or wants one twice. A path stays with whoever has it.
+fn clashes<'b>(
+    ledger: &Ledger,
+    exists: impl Fn(&str) -> bool,
+    bundles: impl Iterator<Item = &'b Bundle<'b>>,
+) -> HashMap<&'b str, Diagnostic> {
+    let listed = ledger.listing().files.clone();
+    let held = listed.iter().filter(|(_, entry)| !is_shared(&entry.material));
+    let held = held.filter(|(_, entry)| exists(&entry.material));
+    let mut owners: HashMap<_, _> = held.map(|(path, entry)| (fold(path), &*entry.material)).collect();
+    let mut clashes = HashMap::new();
+    for bundle in bundles {
+        let mut own = HashSet::new();
+        for file in &bundle.files {
+            let owner = *owners.entry(fold(&file.path)).or_insert(&bundle.name);
+            if owner != bundle.name || !own.insert(fold(&file.path)) {
+                let error = Diagnostic::new(format!(
+                    "{} is also the name of a file of `{}`",
+                    file.path,
+                    owner.trim_start_matches('/')
+                ));
+                clashes
+                    .entry(&*bundle.name)
+                    .or_insert(error.with_help("put {folder} in the export's `names`, or rename a material"));
+            }
+        }
+    }
+    clashes
+}

@@ -1,0 +1,122 @@
+//! Searches for cones on the GPU, where there is one. The processor gives the same bytes, only later.
+
+use std::sync::OnceLock;
+
+use super::device::{Buffers, Commands, Gpu, Shader, wgsl};
+use super::uniforms::TILE;
+use crate::bake::cone::{self, Field};
+use crate::diagnostic::Result;
+use crate::plane::Wrap;
+use crate::texture::Texture;
+
+/// A smaller map is done before a GPU could be opened.
+const LEAST_TEXELS: usize = 256 * 256;
+/// Cells in one submission, which a driver's watchdog times.
+const BAND_CELLS: i32 = 1 << 21;
+
+/// Opens its GPU when it is first needed.
+#[derive(Default)]
+pub struct ConeBaker {
+    /// Part of a name. One that is asked for is used, even if it is software.
+    adapter: Option<String>,
+    gpu: OnceLock<Option<Gpu>>,
+}
+
+impl ConeBaker {
+    pub fn new(adapter: Option<String>) -> Self {
+        Self { adapter, gpu: OnceLock::new() }
+    }
+
+    pub fn bake(&self, heights: &Texture, wrap: [Wrap; 2]) -> Result<Texture> {
+        let is_asked_for = self.adapter.is_some();
+        let open = || {
+            Gpu::open(self.adapter.as_deref(), Buffers::Largest)
+                .ok()
+                .filter(|gpu| is_asked_for || gpu.is_hardware)
+        };
+        let is_worth_it = is_asked_for || heights.width * heights.height >= LEAST_TEXELS;
+        bake(is_worth_it.then(|| self.gpu.get_or_init(open).as_ref()).flatten(), heights, wrap)
+    }
+}
+
+/// Whatever the GPU cannot hold or finish is left to the processor.
+pub(super) fn bake(gpu: Option<&Gpu>, heights: &Texture, wrap: [Wrap; 2]) -> Result<Texture> {
+    cone::chain(heights, wrap, |field| search(gpu?, field).ok())
+}
+
+fn search_shader() -> Shader {
+    Shader::compute(&[wgsl!("cones")], &[])
+}
+
+fn search(gpu: &Gpu, field: &Field) -> Result<Vec<u32>> {
+    let ([width, rows], mut found) = (field.cells, Vec::new());
+    if size_of_val(&field.nodes[..]) as u64 > gpu.device.limits().max_storage_buffer_binding_size
+        || field.nodes.is_empty()
+    {
+        return Ok(vec![0; (width * rows) as usize]);
+    }
+    let corners = &field.corners.texels;
+    let corners = gpu.buffer_of(&[&corners[..], &[0][..corners.len() % 2]].concat());
+    let (nodes, band_rows) = (gpu.buffer_of(&field.nodes), BAND_CELLS / width);
+    for first_row in (0..rows).step_by(band_rows as usize) {
+        let (end_row, [repeats_u, repeats_v]) =
+            (rows.min(first_row + band_rows), field.repeats.map(u32::from));
+        let head = [
+            width as u32,
+            rows as u32,
+            repeats_u,
+            repeats_v,
+            field.top_level(),
+            cone::least_steepness(field),
+        ];
+        let parameters =
+            gpu.buffer_of(&[&head[..], &[first_row as u32, end_row as u32], &field.starts].concat());
+        let band = gpu.buffer(4 * (width * (end_row - first_row)) as usize);
+        let buffers =
+            [("field", &parameters), ("corners", &corners), ("nodes", &nodes), ("found_steepness", &band)];
+        let mut commands = Commands::new(gpu);
+        let groups = [width, end_row - first_row].map(|cells| (cells as u32).div_ceil(TILE));
+        commands.dispatch(
+            &search_shader(),
+            &buffers.map(|(name, buffer)| (name, buffer.as_entire_binding())),
+            groups,
+        )?;
+        found.extend(commands.read::<u32>(&band)?);
+    }
+    Ok(found)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bake::height_chain;
+    use crate::plane::Plane;
+    use crate::texture::HeightFormat;
+
+    #[test]
+    fn the_gpu_finds_the_processors_bytes() {
+        let gpu = Gpu::open(None, Buffers::Portable).unwrap();
+        let noise = |x: usize, y: usize| f32::from(blake3::hash(&[x as u8, y as u8]).as_bytes()[0]) / 255.0;
+        let waves = |x: usize, y: usize| {
+            0.45 + 0.4 * (0.05 * x as f32).sin() * (0.2 * y as f32).cos() + 0.02 * noise(x / 4, y / 4)
+        };
+        let spike = |x, y| f32::from((x, y) == (3, 290));
+        let maps =
+            [Plane::from_fn(47, 30, noise), Plane::from_fn(150, 64, waves), Plane::from_fn(300, 300, spike)];
+        for (map, wrap) in maps
+            .iter()
+            .flat_map(|map| [[Wrap::Repeat; 2], [Wrap::Clamp, Wrap::Repeat]].map(|wrap| (map, wrap)))
+        {
+            let heights = height_chain(map, HeightFormat::R16);
+            let all_on_gpu = |field: &Field| {
+                Some(search(&gpu, field).unwrap())
+                    .inspect(|found| assert!(found.len() == 1 || !found.contains(&0)))
+            };
+            assert!(
+                cone::chain(&heights, wrap, all_on_gpu) == bake(None, &heights, wrap),
+                "{} {wrap:?}",
+                map.width
+            );
+        }
+    }
+}
