@@ -8,7 +8,7 @@ PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 # Real materials and public test images, which are not part of this repository.
 CORPUS ?= ../shared
 
-.PHONY: run test check nightly gallery bench test-corpus test-report test-farm test-bevy test-engines test-install release debug
+.PHONY: run test check nightly gallery bench test-corpus test-report test-farm test-editors test-engines test-install release debug
 
 # The TUI on the sample project. With no terminal: one bake and test.
 run: release
@@ -29,7 +29,7 @@ gallery: debug
 
 bench: release
 	@sh .ci/install libvips-tools time
-	cargo bench --locked --bench bake --bench scaling --bench render --bench latency
+	cargo bench --locked --bench bake --bench material --bench scaling --bench cones --bench render --bench latency
 
 test-corpus: debug
 	@sh .ci/install python3-numpy python3-pil
@@ -37,6 +37,8 @@ test-corpus: debug
 	$(PYTHON) tests/corpus/lint.py $(DEBUG) $(CORPUS)
 	$(PYTHON) tests/corpus/lint_planted.py $(DEBUG) $(CORPUS)
 	$(PYTHON) tests/corpus/scenarios.py $(DEBUG) $(CORPUS)
+	$(PYTHON) tests/corpus/export.py $(DEBUG) $(CORPUS)
+	$(PYTHON) tests/corpus/cones.py $(DEBUG) $(CORPUS)
 
 # The HTML report, in headless Chromium.
 test-report: debug
@@ -48,15 +50,19 @@ test-farm: debug
 	@sh .ci/install slurm-wlm munge iproute2 procps
 	tests/farm/run.sh $(DEBUG)
 
-# The Bevy export, through Bevy's own loader.
-test-bevy: debug
-	cargo run --locked --manifest-path tests/bevy/Cargo.toml -- $(DEBUG)
-
-# Babylon.js and PlayCanvas draw the export, and their screenshots are held against their profiles. Needs npm.
+# Bevy, Babylon.js and PlayCanvas draw the export, and their screenshots are held against their profiles. Needs npm.
 test-engines: debug
 	@sh .ci/install chromium
 	cd tests/engines/web && npm install --ignore-scripts --no-package-lock --no-audit --no-fund
 	cargo test --locked --test cli engines::running -- --ignored --nocapture --test-threads 1
+
+# The exports for engines that cannot run here, through other people's parsers; and the .glb, in Blender. Needs npm.
+test-editors: debug
+	@sh .ci/install blender python3-numpy python3-venv
+	$(PYTHON) -m venv $(TARGET)/editors
+	$(TARGET)/editors/bin/pip install --quiet --requirement tests/editors/requirements.txt
+	cd tests/editors && npm install --ignore-scripts --no-package-lock --no-audit --no-fund
+	$(TARGET)/editors/bin/python tests/editors/check.py $(DEBUG) $(SAMPLES)
 
 # `cargo install`, from the packaged crate and from git.
 test-install: debug

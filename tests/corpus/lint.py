@@ -30,6 +30,7 @@ def expected_warnings(row: dict[str, str]) -> set[str]:
         "swapped-channels": row["green"] == "swapped",
         "seam": row["seam"] == "yes",
         "srgb-encoded": row["encoded"] == "srgb",
+        "depth-mismatch": row["implied_ratio"] != "-" and not 0.05 / 4 <= float(row["implied_ratio"]) <= 0.05 * 4,
     }
     return {rule for rule, applies in rules.items() if applies}
 

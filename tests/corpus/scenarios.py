@@ -6,13 +6,11 @@ fail exactly the materials that the corpus's table gives a seam.
 """
 
 import csv
-import json
 import shutil
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+
+from library import main, run
 
 SCENARIOS = Path(__file__).resolve().parents[2] / "scenarios"
 MAIN = ["grazing-angles", "tiling-mismatch", "pdo-shadow-acne", "translucent-fallback"]
@@ -20,10 +18,6 @@ ROCK = "acg_Rocks011/*"
 
 
 def faults(binary: str, corpus: Path, project: Path) -> Iterator[str]:
-    shutil.copytree(corpus / "materials", project / "assets", copy_function=shutil.copyfile)
-    for folder in (project / "assets").glob("**"):
-        folder.chmod(0o755)
-    (project / "assets/ogre_rockwall/rockwall.material.toml").write_text('height = "rockwall_NH.tga"\nchannel = "a"\n')
     (project / "scenarios").mkdir()
     shutil.copy(SCENARIOS / "material-check.toml", project / "scenarios")
     for name in MAIN:
@@ -33,8 +27,7 @@ def faults(binary: str, corpus: Path, project: Path) -> Iterator[str]:
 
     with (corpus / "materials.tsv").open(encoding="utf-8") as table:
         seamed = {row["set"]: row["seam"] == "yes" for row in csv.DictReader(table, delimiter="\t")}
-    run = subprocess.run([binary, "-C", str(project), "test", "--json"], capture_output=True, check=False)
-    cases = json.loads(run.stdout)["cases"]
+    cases = run(binary, project, "test")["cases"]
     if {case["scenario"] for case in cases} != {*MAIN, "material-check"}:
         yield "not every scenario ran"
     for case in cases:
@@ -44,9 +37,4 @@ def faults(binary: str, corpus: Path, project: Path) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
-        sys.exit(__doc__)
-    with tempfile.TemporaryDirectory() as scratch:
-        report = list(faults(sys.argv[1], Path(sys.argv[2]) / "corpus", Path(scratch)))
-    print(*report, f"{len(report)} faults", sep="\n")
-    sys.exit(bool(report))
+    main(__doc__, faults)
