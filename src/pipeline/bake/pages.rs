@@ -117,6 +117,6 @@ pub fn page_key(atlas: &Atlas, output: Output, size: [usize; 2], entries: &[&Ent
     };
     let (entries, format) = (Vec::from_iter(entries.iter().map(of_entry)), page_format(atlas, output));
     // Pages of colours that were filtered from the members' baked maps, not from their sources, are stale.
-    let version = bake::VERSION + u32::from(output != Output::Height);
+    let version = format!("{}{}", bake::VERSION, if output == Output::Height { "" } else { ".1" });
     hash_of(&(version, output, format.info().vulkan.value(), atlas.levels, size, entries))
 }
