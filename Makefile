@@ -8,7 +8,7 @@ PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 # Real materials and public test images, which are not part of this repository.
 CORPUS ?= ../shared
 
-.PHONY: run test check nightly gallery bench test-corpus test-report test-farm test-editors test-engines test-install release debug
+.PHONY: run test check nightly gallery bench test-corpus test-report test-farm test-editors test-engines test-install test-windows dist release debug
 
 # The TUI on the sample project. With no terminal: one bake and test.
 run: release
@@ -29,7 +29,7 @@ gallery: debug
 
 bench: release
 	@sh .ci/install libvips-tools time
-	cargo bench --locked --bench bake --bench material --bench scaling --bench cones --bench render --bench latency
+	cargo bench --locked --bench bake --bench material --bench scaling --bench library --bench cones --bench render --bench latency
 
 test-corpus: debug
 	@sh .ci/install python3-numpy python3-pil
@@ -40,10 +40,11 @@ test-corpus: debug
 	$(PYTHON) tests/corpus/export.py $(DEBUG) $(CORPUS)
 	$(PYTHON) tests/corpus/cones.py $(DEBUG) $(CORPUS)
 
-# The HTML report, in headless Chromium.
+# The HTML report and the overview, in headless Chromium and Firefox.
 test-report: debug
-	@sh .ci/install chromium chromium-driver python3-selenium python3-pil
-	$(PYTHON) tests/report/check.py $(DEBUG)
+	@sh .ci/install chromium chromium-driver firefox-esr python3-selenium python3-pil
+	@sh .ci/install-geckodriver $(abspath $(TARGET))/geckodriver
+	PATH="$$PATH:$(abspath $(TARGET))/geckodriver/bin" $(PYTHON) tests/report/check.py $(DEBUG)
 
 # A real Slurm cluster in a network namespace of its own. Needs root.
 test-farm: debug
@@ -64,7 +65,15 @@ test-editors: debug
 	cd tests/editors && npm install --ignore-scripts --no-package-lock --no-audit --no-fund
 	$(TARGET)/editors/bin/python tests/editors/check.py $(DEBUG) $(SAMPLES)
 
-# `cargo install`, from the packaged crate and from git.
+# The Windows build under Wine, and a type check for macOS. Needs micromamba.
+test-windows: debug
+	tests/windows/run.sh $(DEBUG)
+
+# This system's archive, as the release workflow packs it.
+dist: release
+	sh dist/package.sh $(RELEASE) "$$(rustc --print host-tuple)" $(TARGET)/dist
+
+# `cargo install`, from the packaged crate and from git; and the archive, by its installer.
 test-install: debug
 	tests/install/run.sh
 

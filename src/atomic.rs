@@ -9,6 +9,7 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use tempfile::NamedTempFile;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::sharing::patiently;
 
 /// Unfinished files start with this, so that leftovers of a killed run can be told from users' files.
 pub const TEMPORARY_PREFIX: &str = ".relievo-tmp-";
@@ -23,14 +24,19 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -
     let attempt = || -> io::Result<()> {
         let mut file = temporary_in(folder_of(path))?;
         fill(file.as_file_mut())?;
-        replacing(path, || Ok(file.persist(path).map(drop)?))
+        persist(file, path)
     };
     attempt().map_err(|error| Diagnostic::io("write", path, error))
 }
 
-/// Runs `rename`, which replaces `path`, without waiting for the old file's blocks to be freed. That happens when
+/// tempfile's own `persist` fails on Windows for a path of 260 characters.
+pub fn persist(mut file: NamedTempFile, path: &Path) -> io::Result<()> {
+    rename(file.path(), path).map(|()| file.disable_cleanup(true))
+}
+
+/// Replaces `path` with `from`, without waiting for the old file's blocks to be freed. That happens when
 /// it is last closed, and on ext4 was seen to take 15 ms even for a small file, while a large one was being written.
-pub fn replacing(path: &Path, rename: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+pub fn rename(from: &Path, path: &Path) -> io::Result<()> {
     static CLOSER: LazyLock<SyncSender<File>> = LazyLock::new(|| {
         let (sender, files) = sync_channel(32);
         // If there is no such thread, sending fails and closes the file.
@@ -38,7 +44,7 @@ pub fn replacing(path: &Path, rename: impl FnOnce() -> io::Result<()>) -> io::Re
         sender
     });
     let old = (cfg!(unix) && path.is_file()).then(|| File::open(path).ok()).flatten();
-    rename().inspect(|()| _ = old.map(|old| CLOSER.send(old)))
+    patiently(path, || fs::rename(from, path)).inspect(|()| _ = old.map(|old| CLOSER.send(old)))
 }
 
 /// As `write`, for a file that cannot be made again, such as a user's TOML or an accepted snapshot. The bytes
@@ -62,9 +68,12 @@ pub fn write_durably(path: &Path, bytes: &[u8]) -> Result<()> {
 /// Writes `path` only if nothing is there, not even a link to nothing. Says whether it did.
 pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool> {
     let write = || -> io::Result<bool> {
-        let mut file = temporary_in(folder_of(path))?;
+        fs::create_dir_all(folder_of(path))?;
+        // A canonical path is one that Windows takes at any length.
+        let folder = folder_of(path).canonicalize()?;
+        let mut file = temporary_in(&folder)?;
         file.write_all(bytes)?;
-        Ok(file.persist_noclobber(path).map(|_| true)?)
+        Ok(file.persist_noclobber(folder.join(path.file_name().unwrap_or_default())).map(|_| true)?)
     };
     path.symlink_metadata()
         .map(|_| false)
@@ -103,7 +112,7 @@ pub fn sweep(folder: &Path) {
 
 /// A file that is gone already is no error.
 pub fn remove(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
+    match patiently(path, || fs::remove_file(path)) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Diagnostic::io("remove", path, error)),
         _ => Ok(()),
     }

@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::sharing::patiently;
 
 pub fn hash_bytes(bytes: &[u8]) -> String {
     hex(blake3::hash(bytes))
@@ -25,10 +26,26 @@ pub fn hash_stream(reader: impl Read) -> io::Result<(String, u64)> {
 }
 
 pub fn hash_file(path: &Path) -> Result<String> {
-    let hashed = File::open(path).and_then(hash_stream);
+    let hashed = patiently(path, || File::open(path).and_then(hash_stream));
     hashed.map(|(hash, _)| hash).map_err(|error| Diagnostic::io("read", path, error))
 }
 
-fn hex(hash: blake3::Hash) -> String {
+/// A file's bytes, which for text are the same in any checkout.
+pub fn read_with_unix_line_ends(path: &Path) -> io::Result<Vec<u8>> {
+    let text = String::from_utf8(std::fs::read(path)?);
+    Ok(text.map_or_else(|binary| binary.into_bytes(), |text| text.replace("\r\n", "\n").into_bytes()))
+}
+
+/// Of the files that a scene reads directly, end to end. One that cannot be read counts as empty: the renderer
+/// reports it, and its arrival shows.
+pub fn hash_scene_files(paths: impl IntoIterator<Item = std::path::PathBuf>) -> blake3::Hash {
+    let mut hasher = blake3::Hasher::new();
+    paths
+        .into_iter()
+        .for_each(|path| _ = hasher.update(&read_with_unix_line_ends(&path).unwrap_or_default()));
+    hasher.finalize()
+}
+
+pub fn hex(hash: blake3::Hash) -> String {
     hash.to_hex()[..32].to_owned()
 }

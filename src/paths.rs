@@ -36,7 +36,34 @@ pub fn expand_home(path: &Path) -> PathBuf {
 
 /// A path as it is printed.
 pub fn shown(path: &Path) -> Cow<'_, str> {
-    path.strip_prefix(".").unwrap_or(path).to_string_lossy()
+    with_slashes(path.strip_prefix(".").unwrap_or(path))
+}
+
+/// A path as it is stored: from `root`, if it lies there.
+pub fn within(root: &Path, path: &Path) -> String {
+    with_slashes(path.strip_prefix(root).unwrap_or(path)).into_owned()
+}
+
+/// Windows takes these too, and they read the same in a report from any machine.
+fn with_slashes(path: &Path) -> Cow<'_, str> {
+    let text = path.to_string_lossy();
+    if cfg!(windows) { text.replace('\\', "/").into() } else { text }
+}
+
+/// A material's name as folders and a file, none of which Windows would take for a device or trim.
+pub fn for_every_system(name: &str) -> String {
+    let is_awkward = |part: &str| is_device(part) || part.ends_with(['.', ' ']);
+    let parts = name.split('/').map(|part| if is_awkward(part) { format!("_{part}_") } else { part.into() });
+    Vec::from_iter(parts).join("/")
+}
+
+/// Windows reserves these names, whatever extension follows.
+pub fn is_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_lowercase();
+    matches!(
+        stem.as_bytes(),
+        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
+    )
 }
 
 /// Whether `path` is a link to an empty folder, which is what a mount point is while its share is away.
@@ -47,6 +74,13 @@ pub fn leads_to_empty(path: &Path) -> bool {
 /// Whether `path` is a link to nothing. One that leads back to itself is not: it fails with another error.
 pub fn is_dangling(path: &Path) -> bool {
     path.is_symlink() && path.metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)
+}
+
+/// The way to `path` from the folder of the file `from`. All three use `/`, and the first two start in one folder.
+pub fn relative(path: &str, from: &str) -> String {
+    let way = pathdiff::diff_paths(path, Path::new(from).parent().unwrap_or("".as_ref()))
+        .unwrap_or_else(|| path.into());
+    Vec::from_iter(way.iter().map(|part| part.to_string_lossy())).join("/")
 }
 
 #[cfg(all(test, unix))]
@@ -73,11 +107,4 @@ mod tests {
             assert_eq!(resolve(&root.join(given)), root.join(real), "{given}");
         }
     }
-}
-
-/// The way to `path` from the folder of the file `from`. All three use `/`, and the first two start in one folder.
-pub fn relative(path: &str, from: &str) -> String {
-    let way = pathdiff::diff_paths(path, Path::new(from).parent().unwrap_or("".as_ref()))
-        .unwrap_or_else(|| path.into());
-    Vec::from_iter(way.iter().map(|part| part.to_string_lossy())).join("/")
 }

@@ -51,16 +51,22 @@ pub fn run(global: &Global, args: Args) -> Result<Verdict> {
     let (Linted { materials, fixed, errors }, Catalog { unmatched, unused, .. }) = (&linted, &selected);
     unused.iter().for_each(streams::warning);
     errors.iter().for_each(streams::error);
-    print(global, &linted, unmatched);
+    print(global, &linted, &selected);
     global.emit(&LintJson { materials, fixed, unmatched, warnings: unused, errors });
     let has = |severity| materials.iter().any(|report| report.count(severity) > 0);
     let has_faults = has(Severity::Error) || (args.strict && has(Severity::Warning));
     Ok(Verdict::passed_if(!has_faults && errors.is_empty()))
 }
 
-fn print(global: &Global, Linted { materials, fixed, .. }: &Linted, unmatched: &[String]) {
-    materials.iter().for_each(|report| print_material(global, report));
-    unmatched.iter().for_each(|name| global.say(format_args!("fits no material: {}", printable(name))));
+fn print(global: &Global, Linted { materials, fixed, .. }: &Linted, catalog: &Catalog) {
+    let file = |report: &LintReport| {
+        catalog.get(&report.name).map(|material| crate::paths::shown(&material.settings_file))
+    };
+    materials.iter().for_each(|report| print_material(global, report, file(report).as_deref()));
+    catalog
+        .unmatched
+        .iter()
+        .for_each(|name| global.say(format_args!("fits no material: {}", printable(name))));
     for Fixed { file, edits, .. } in fixed {
         let edits: Vec<String> = edits.iter().map(Edit::to_string).collect();
         global.say(format_args!("fixed {}: {}", printable(file), edits.join(", ")));
@@ -80,7 +86,7 @@ fn print(global: &Global, Linted { materials, fixed, .. }: &Linted, unmatched: &
     }
 }
 
-fn print_material(global: &Global, report: &LintReport) {
+fn print_material(global: &Global, report: &LintReport, settings_file: Option<&str>) {
     let source = report.height.as_ref().map(|source| format!("  ({source})")).unwrap_or_default();
     global.say(printable(&format!("{}{source}", report.name)));
     if let Some(Stats { min, max, mean, std, levels }) = report.stats {
@@ -94,7 +100,7 @@ fn print_material(global: &Global, report: &LintReport) {
     for finding in &report.findings {
         global.say(format_args!("  {}[{}]: {}", finding.severity, finding.rule, printable(&finding.message)));
         global.say(format_args!("    looks: {}", finding.symptom));
-        global.say(format_args!("    cure:  {}", printable(&finding.cure)));
+        global.say(format_args!("    cure:  {}", printable(&finding.cure_in(settings_file))));
     }
     global.say("");
 }

@@ -13,6 +13,7 @@ mod lint;
 mod merge;
 mod nightly;
 mod outputs;
+mod overview;
 mod probe;
 mod progress;
 mod prune;
@@ -25,6 +26,7 @@ mod streams;
 mod test;
 mod tune;
 mod watch;
+mod welcome;
 
 use std::any::TypeId;
 use std::path::PathBuf;
@@ -75,6 +77,7 @@ enum Command {
     CheckShader(check_shader::Args),
     Probe(probe::Args),
     Export(export::Args),
+    Overview(overview::Args),
     Nightly(nightly::Args),
     Merge(merge::Args),
     Cache(cache::Args),
@@ -136,6 +139,7 @@ fn dispatch(global: &Global, command: Command) -> Result<Verdict> {
         Command::CheckShader(args) => check_shader::run(global, args),
         Command::Probe(args) => probe::run(global, args),
         Command::Export(args) => export::run(global, args),
+        Command::Overview(args) => overview::run(global, args),
         Command::Nightly(args) => nightly::run(global, args),
         Command::Merge(args) => merge::run(global, args),
         Command::Cache(args) => cache::run(global, args),

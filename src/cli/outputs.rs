@@ -74,5 +74,30 @@ fn command(global: &Global, words: &[&str]) -> String {
         line.extend(path.into_iter().flat_map(|path| [flag.into(), path.to_string_lossy()]));
     }
     let words = line.iter().map(AsRef::as_ref).chain(words.iter().copied());
-    format!("`{}`", shlex::try_join(words).unwrap_or_default())
+    let line = if cfg!(windows) { for_powershell(words) } else { shlex::try_join(words).unwrap_or_default() };
+    format!("`{line}`")
+}
+
+/// PowerShell takes curly quotes for quotes too, and parts a bare word at a comma.
+fn for_powershell<'a>(words: impl Iterator<Item = &'a str>) -> String {
+    let quoted = |word: &str| {
+        if !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./\\:=+".contains(c)) {
+            return word.into();
+        }
+        let doubled = word.chars().flat_map(|c| std::iter::repeat_n(c, 1 + usize::from("'‘’‚‛".contains(c))));
+        format!("'{}'", String::from_iter(doubled))
+    };
+    Vec::from_iter(words.map(quoted)).join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn powershell_gets_each_word_as_it_is() {
+        let words = ["relievo", "-C", r"C:\art\walls", "Ann’s $walls", "look/a,b", "it's"];
+        assert_eq!(
+            super::for_powershell(words.into_iter()),
+            r"relievo -C C:\art\walls 'Ann’’s $walls' 'look/a,b' 'it''s'"
+        );
+    }
 }

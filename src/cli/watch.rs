@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Global, Shows, Verdict, streams};
+use super::{Global, Shows, Verdict, streams, welcome};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pipeline::Event;
 use crate::pipeline::live::Live;
@@ -39,10 +39,13 @@ fn interval(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn run(global: &Global, args: Args) -> Result<Verdict> {
-    let session = global.open(Shows::Little)?;
     if !args.plain && !global.json && tui::is_possible() {
-        return tui::watch(session, args.poll, args.graphics).map(|()| Verdict::Passed);
+        let chosen =
+            if welcome::has_no_project(global) { welcome::offer(global)? } else { Some(global.clone()) };
+        let watch = |global: Global| tui::watch(global.open(Shows::Little)?, args.poll, args.graphics);
+        return chosen.map_or(Ok(()), watch).map(|()| Verdict::Passed);
     }
+    let session = global.open(Shows::Little)?;
     let (sender, events) = mpsc::channel();
     let _live = session.watch(args.poll, move |event| drop(sender.send(event)));
     for event in events {

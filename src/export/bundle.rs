@@ -10,7 +10,7 @@ use crate::engines::Setting;
 use crate::hash::hash_of;
 use crate::paths::relative;
 use crate::plane::Wrap;
-use crate::project::{Export, Output};
+use crate::project::{Export, Numbering, Output};
 use crate::text::printable;
 use crate::texture::HeightFormat;
 
@@ -150,6 +150,25 @@ impl<'a> Bundle<'a> {
 
     pub fn preview(&mut self, surface: Surface<'a>) {
         self.add(self.own_path("glb"), "glb", Content::Preview(surface));
+    }
+
+    pub(super) fn heightmap(&mut self, path: String, surface: Surface<'a>, side: usize) {
+        self.add(path.clone(), &path, Content::Heightmap(surface, side));
+    }
+
+    /// Adds each texture of a UDIM tile again, as `SET_MAP.1001.png`. Returns whether it is such a tile.
+    pub fn udim_copies(&mut self, surface: Surface<'a>) -> bool {
+        let Some(place) = surface.record.tile.as_ref().filter(|place| place.numbering == Numbering::Udim)
+        else {
+            return false;
+        };
+        let copy = |file: &Planned<'a>| {
+            let stem = self.export.names.of_map(&place.set, file.output()?, file.output()?.into());
+            file.as_udim(format!("{stem}.{}.png", place.label(place.index)))
+        };
+        let copies = Vec::from_iter(self.files.iter().filter_map(copy));
+        self.files.extend(copies);
+        true
     }
 
     fn add(&mut self, path: String, part: &str, content: Content<'a>) {

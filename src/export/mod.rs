@@ -8,6 +8,7 @@ mod planned;
 mod png;
 mod sidecar;
 mod surface;
+mod terrain;
 mod texture;
 
 pub use bundle::Bundle;
@@ -15,4 +16,5 @@ pub use ledger::open_ledger;
 pub use planned::Planned;
 pub use sidecar::Sidecar;
 pub use surface::Surface;
+pub use terrain::Terrain;
 pub use texture::{Form, Map};

@@ -3,13 +3,14 @@
 use std::io::{self, Write};
 
 use super::texture::Origin;
-use super::{Form, Map, Sidecar, Surface, glb};
+use super::{Form, Map, Sidecar, Surface, glb, png, terrain};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::hash::{hash_bytes, hash_of};
 use crate::ownership::{Draft, Ledger};
 use crate::project::{Material, Output, Role, Settings};
 use crate::render::ConeBaker;
 use crate::scenario::scene::Alpha;
+use crate::texture::{HeightFormat, TexelFormat, Texture};
 
 /// Part of every file's key. Raise it with any change that alters an exported byte.
 const VERSION: u32 = 2;
@@ -26,14 +27,24 @@ pub struct Planned<'a> {
 
 pub(super) enum Content<'a> {
     Texture(Origin<'a>, Map, Form),
+    /// One of the material's textures again, under the name by which an engine finds a UDIM tile.
+    Udim(Box<Content<'a>>),
+    /// With so many vertices a side.
+    Heightmap(Surface<'a>, usize),
     Preview(Surface<'a>),
     Text(String),
     Sidecar(Sidecar),
 }
 
-impl<'a> Planned<'a> {
-    pub(super) fn new(path: String, identity: String, content: Content<'a>) -> Self {
-        let key = match &content {
+impl Content<'_> {
+    fn key(&self) -> String {
+        match self {
+            Content::Udim(texture) => texture.key(),
+            Content::Heightmap(Surface { material, record, .. }, side) => {
+                let rims = material.tile.iter().flat_map(|tile| tile.around.as_flattened());
+                let rims = Vec::from_iter(rims.map(|rim| rim.as_ref().map(|rim| &rim.lines)));
+                hash_of(&(VERSION, side, record.texel_key(Output::Height), &record.tile, rims))
+            }
             Content::Text(text) | Content::Sidecar(Sidecar { text, .. }) => hash_bytes(text.as_bytes()),
             Content::Preview(surface) => hash_of(&(VERSION, &surface.record.key)),
             Content::Texture(Origin::Baked(_, hash), map, form) => hash_of(&(VERSION, map, form, hash)),
@@ -43,8 +54,20 @@ impl<'a> Planned<'a> {
                     (map.output().map().format)(&form.settings(&material.settings)).info().vulkan.value();
                 hash_of(&(VERSION, map, form, record.texel_key(map.output()), height, format))
             }
-        };
-        Self { path, identity, key, content }
+        }
+    }
+}
+
+impl<'a> Planned<'a> {
+    pub(super) fn new(path: String, identity: String, content: Content<'a>) -> Self {
+        Self { path, identity, key: content.key(), content }
+    }
+
+    /// Of a texture that is made from a material's sources.
+    pub(super) fn as_udim(&self, path: String) -> Option<Self> {
+        let &Content::Texture(Origin::Sources(surface), map, form) = &self.content else { return None };
+        let texture = Content::Texture(Origin::Sources(surface), map, form);
+        Some(Self::new(path, hash_of(&(&self.identity, "udim")), Content::Udim(texture.into())))
     }
 
     pub fn is_text(&self) -> bool {
@@ -62,7 +85,23 @@ impl<'a> Planned<'a> {
 
     pub fn draft(&self, ledger: &Ledger, cones: &ConeBaker, warn: &(dyn Fn(String) + Sync)) -> Result<Draft> {
         let fault = |error: io::Error| Diagnostic::io("write", &ledger.path(&self.path), error);
-        ledger.draft(&self.path, |file| match &self.content {
+        let content = if let Content::Udim(texture) = &self.content { texture } else { &self.content };
+        ledger.draft(&self.path, |file| match content {
+            Content::Udim(_) => unreachable!("it holds a texture"),
+            Content::Heightmap(surface, side) => {
+                let codes =
+                    terrain::vertices(surface.material, *side)?.map(u16::to_le_bytes).texels.into_flattened();
+                if !self.path.ends_with(".png") {
+                    return file.write_all(&codes).map_err(fault);
+                }
+                let texture = Texture {
+                    format: TexelFormat::Grey(HeightFormat::R16),
+                    width: *side,
+                    height: *side,
+                    levels: vec![codes],
+                };
+                png::write(file, texture.into(), Map::Height(HeightFormat::R16), Form::Png, &fault)
+            }
             Content::Text(text) | Content::Sidecar(Sidecar { text, .. }) => {
                 file.write_all(text.as_bytes()).map_err(fault)
             }

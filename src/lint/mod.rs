@@ -4,6 +4,7 @@
 //! Anything weaker is a note, which no setting raises and no fix acts on.
 
 mod alignment;
+mod bleed;
 mod correlate;
 mod curve;
 mod depth;
@@ -16,6 +17,7 @@ mod regression;
 mod report;
 mod seam;
 mod statistics;
+mod tile_step;
 
 pub use fix::rewrite;
 pub use reading::byte_order;
@@ -40,6 +42,8 @@ pub struct Maps<'a> {
     pub occlusion: Option<Plane<f32>>,
     /// Of the other maps' sources.
     pub sizes: Vec<(Role, [usize; 2])>,
+    /// Of the height's source.
+    pub source_size: [usize; 2],
 }
 
 /// The settings that leave a height's values as its file stores them.
@@ -93,9 +97,22 @@ pub fn judge(material: &Material, maps: &Maps, mut findings: Vec<Finding>) -> Li
     }
     findings.extend(seam::judge(&measured, settings.wrap));
     findings.extend(statistics::judge(&measured, maps, settings));
+    findings.extend(material.tile.iter().flat_map(tile_step::judge));
+    if !material.regions.is_empty() {
+        findings.extend(bleed::judge(material, maps.height, maps.source_size));
+    }
     // Any other cure changes what the normals imply, so this waits for those.
     if findings.iter().all(|finding| finding.fix.is_empty() || finding.clone().at(&material.lint).is_none()) {
         findings.extend(implied_ratio.and_then(|implied| depth::judge(implied, settings.height_ratio)));
+    }
+    if settings.crop.is_some() {
+        // The rest is said of its sheet.
+        findings.retain(|finding| matches!(finding.rule, Rule::Seam | Rule::Unreadable));
+    } else if material.tile.is_some() {
+        // A tile may well be flat or low, and the depth that it implies is not the whole set's.
+        findings.retain(|finding| !matches!(finding.rule, Rule::LowContrast | Rule::OffCentre));
+        let depths = findings.iter_mut().filter(|finding| finding.rule == Rule::DepthMismatch);
+        depths.for_each(|finding| *finding = finding.clone().unsettled());
     }
     // Where the middle lies depends on which way is up.
     let is_open = |finding: &Finding| finding.severity != Severity::Note && finding.fix.is_empty();

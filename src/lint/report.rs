@@ -130,6 +130,14 @@ impl Finding {
         self
     }
 
+    /// Its cure, and the file to write it in if it names a key.
+    pub fn cure_in(&self, settings_file: Option<&str>) -> String {
+        match settings_file.filter(|_| self.cure.contains(" = ") && self.rule != Rule::Unreadable) {
+            Some(file) => format!("{} (in {file})", self.cure),
+            None => self.cure.clone(),
+        }
+    }
+
     /// With any sure cure made a mere suggestion.
     pub fn unsettled(self) -> Self {
         let is_kept = self.fix.is_empty();

@@ -29,7 +29,17 @@ pub fn source(material: &Material) -> Role {
 }
 
 pub fn settings(material @ Material { settings, .. }: &Material) -> serde_json::Value {
-    json!((source(material) == Role::Height).then_some((settings.height_ratio, settings.wrap)))
+    match source(material) {
+        Role::Height if material.tile.is_some() => {
+            json!((settings.height_ratio, settings.wrap, beyond(material)))
+        }
+        Role::Height => json!((settings.height_ratio, settings.wrap)),
+        _ => json!(null),
+    }
+}
+
+fn beyond(material: &Material) -> [[Option<&[f32]>; 2]; 2] {
+    [0, 1].map(|axis| [0, 1].map(|end| material.tile.as_ref()?.beyond(axis, end)))
 }
 
 fn format(settings: &Settings) -> TexelFormat {
@@ -43,7 +53,7 @@ pub fn rows<'s>(sources: &'s Sources<'_>) -> Result<Rows<'s, Rgba>> {
 fn derived<'s>(sources: &'s Sources<'_>) -> Result<Rows<'s, Rgba>> {
     let (heights, wrap) = (sources.height_rows()?, sources.material.settings.wrap);
     let (size, slopes, mut heights) =
-        (heights.facts.size, Slopes::new(heights.facts, wrap), heights.pulled()?);
+        (heights.facts.size, Slopes::new(heights.facts, wrap, beyond(sources.material)), heights.pulled()?);
     let mut first = Vec::new();
     heights.next(&mut first)?;
     let mut last = first.clone();

@@ -192,7 +192,7 @@ impl Ledger {
         let install = || -> io::Result<()> {
             (&self.lock.file)
                 .write_all(format!("\n{}", serde_json::to_string(&(&name, &entry))?).as_bytes())?;
-            atomic::replacing(&path, || Ok(file.persist(&path).map(drop)?))
+            atomic::persist(file, &path)
         };
         install().map_err(|error| Diagnostic::io("write", &path, error))?;
         listing.files.insert(name, entry);

@@ -16,7 +16,10 @@ pub use lock::Lock;
 pub use owner::{Kinship, Owner};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::hash::hash_file;
+use crate::hash::{hash_bytes, hash_file, read_with_unix_line_ends};
+use crate::sharing::patiently;
+
+const LARGEST_TEXT: u64 = 16 << 20;
 
 // What the user has allowed beyond the rule. A doc comment would replace the program's own in `--help`.
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
@@ -63,7 +66,12 @@ impl Standing {
             Ok(_) if written.is_empty() || !path.is_file() => return Ok(Self::Foreign),
             _ => hash_file(path)?,
         };
-        Ok(if written.contains(&found.as_str()) { Self::Ours } else { Self::Edited })
+        // Git on Windows checks text out with other line ends.
+        let is_converted = || {
+            path.metadata().is_ok_and(|file| file.len() <= LARGEST_TEXT)
+                && read_with_unix_line_ends(path).is_ok_and(|bytes| written.contains(&&*hash_bytes(&bytes)))
+        };
+        Ok(if written.contains(&found.as_str()) || is_converted() { Self::Ours } else { Self::Edited })
     }
 
     pub fn holds_users_bytes(self) -> bool {
@@ -96,7 +104,7 @@ pub fn left_behind(path: &Path) -> Diagnostic {
 pub fn set_aside(path: &Path, attic: &Path, reason: &str) -> Result<Diagnostic> {
     let kept = attic.join(&hash_file(path)?[..16]).join(path.file_name().unwrap_or_default());
     fs::create_dir_all(crate::atomic::folder_of(&kept))
-        .and_then(|()| fs::rename(path, &kept))
+        .and_then(|()| patiently(path, || fs::rename(path, &kept)))
         .map_err(|error| Diagnostic::io("move", path, error))?;
     let kept = crate::paths::shown(&kept);
     Ok(Diagnostic::new(format!("{reason}, so it was moved to {kept} and written anew"))

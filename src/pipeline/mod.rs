@@ -7,6 +7,7 @@ pub mod export;
 pub mod lint;
 pub mod live;
 pub mod nightly;
+mod overview;
 mod session;
 pub mod test;
 

@@ -34,11 +34,17 @@ impl Session {
         let project = Arc::new(Project::open(root, &overrides)?);
         let (catalog, baker) = std::thread::scope(|scope| {
             let baker = scope.spawn(|| Baker::new(&project));
-            (project.catalog(), baker.join().expect("reading the manifest does not panic").into())
+            (project.catalog(), baker.join().expect("reading the manifest does not panic"))
         });
+        let (catalog, baker) = (catalog.map(|found| baker.survey(found)), Mutex::new(baker));
         let (catalog, on_event, (adapter, bake_options, cancel)) =
             (Arc::new(catalog?), Box::new(on_event), Default::default());
         Ok(Self { project, catalog, adapter, bake_options, overrides, cancel, on_event, baker })
+    }
+
+    /// The materials of `project` as they are now.
+    pub(super) fn find_materials(&self, project: &Project) -> Result<Catalog> {
+        Ok(self.baker.lock().expect("a panic ends the session").survey(project.catalog()?))
     }
 
     pub fn bake(&self, options: &bake::Options) -> Result<Summary> {

@@ -57,8 +57,8 @@ impl<'a> HeightRows<'a> {
                 rows: Origin::Held(std::borrow::Cow::Owned(height)),
             });
         }
-        let range = given_range(material, image.header).map_err(|error| error.in_file(&source.path))?;
-        let remap = remap(settings, range.unwrap_or([0.0, 1.0]));
+        check_range(material, image.header).map_err(|error| error.in_file(&source.path))?;
+        let remap = remap(settings, image.header.unsigned, || unreachable!("`can_stream` rules that out"));
         Ok(Self {
             facts: facts(settings, image.header, remap),
             material,
@@ -121,9 +121,8 @@ impl<'a> HeightRows<'a> {
 /// Whether a row's heights are known before the rest of the image has been seen.
 pub fn can_stream(settings: &Settings, header: Header) -> bool {
     settings.height_from == HeightFrom::Height
-        && (header.unsigned || settings.range.is_some())
+        && (settings.extent.is_some() || !needs_extent(settings, header.unsigned))
         && header.no_data.is_none()
-        && !settings.normalize
         && bake::fit(header.size, settings.max_size) == header.size
 }
 
@@ -140,12 +139,21 @@ pub fn held_bytes(settings: &Settings, header: Header) -> usize {
 
 fn height_from(material: &Material, source: &Source, image: Image) -> Result<Height> {
     let (settings, header) = (&material.settings, image.header);
+    let (samples, voids) = stored(material, source, image)?;
+    let remap = remap(settings, header.unsigned, || samples.extent());
+    let facts = HeightFacts { voids, ..facts(settings, header, remap) };
+    Ok(shrink(Height::new(facts, source.name.clone(), samples, remap), settings.max_size))
+}
+
+/// The values that the heights are made from, and how many voids were filled.
+pub(super) fn stored(material: &Material, source: &Source, image: Image) -> Result<(Samples, usize)> {
+    let (settings, header) = (&material.settings, image.header);
     let needed = held_bytes(settings, header) + header.decoding_bytes();
     memory::check("holding it", needed).map_err(|error| error.in_file(&source.path))?;
     let mut voids = 0;
-    let (samples, given) = match settings.height_from {
+    let samples = match settings.height_from {
         HeightFrom::Height => {
-            let given = given_range(material, header).map_err(|error| error.in_file(&source.path))?;
+            check_range(material, header).map_err(|error| error.in_file(&source.path))?;
             let mut all: Option<Samples> = None;
             overlap(picked_bands(material, source, image)?, |band| {
                 match &mut all {
@@ -168,33 +176,17 @@ fn height_from(material: &Material, source: &Source, image: Image) -> Result<Hei
                 );
                 return Err(error.in_file(&source.path).with_help(help));
             }
-            (all, given.or(header.unsigned.then_some([0.0, 1.0])))
+            all
         }
-        HeightFrom::Albedo => (Samples::F32(colour::luminance(image)?), settings.range),
+        HeightFrom::Albedo => Samples::F32(colour::luminance(image)?),
         HeightFrom::Normal => {
             let mut relief = bake::integrate(&colour::unit_normals(image, settings)?, settings.wrap).texels;
             // In tile widths, so that the manifest's `range` spans the `height_ratio` that the normals imply.
             relief.iter_mut().for_each(|height| *height /= header.size[0] as f64);
-            let samples = Samples::F64(relief);
-            let range = settings.range.unwrap_or_else(|| apart(samples.extent()));
-            (samples, Some(range))
+            Samples::F64(relief)
         }
     };
-
-    let range = given.unwrap_or_else(|| match samples.extent() {
-        [low, high] if low >= 0.0 && high <= 1.0 => [0.0, 1.0],
-        extent => apart(extent),
-    });
-    let mut remap = remap(settings, range);
-    if settings.normalize {
-        let [a, b] = samples.extent().map(|value| remap.apply(value));
-        if a != b {
-            remap.stretch = [a.min(b), a.max(b)];
-        }
-    }
-    let facts = HeightFacts { voids, ..facts(settings, header, remap) };
-    let height = Height::new(facts, source.name.clone(), samples, remap);
-    Ok(shrink(height, settings.max_size))
+    Ok((samples, voids))
 }
 
 /// A flat image has no extent to stretch; it becomes 0.
@@ -231,7 +223,7 @@ fn picked_bands<'a>(
 }
 
 /// Refuses a `range` written in integer codes, which would leave the map all but flat.
-fn given_range(material: &Material, header: Header) -> Result<Option<[f64; 2]>> {
+fn check_range(material: &Material, header: Header) -> Result<()> {
     match material.settings.range {
         Some([a, b]) if header.unsigned && (a.min(b) >= 1.0 || (b - a).abs() >= 64.0) => {
             let one = (0..header.bits).fold(0.0, |ones, _| 2.0 * ones + 1.0);
@@ -243,17 +235,35 @@ fn given_range(material: &Material, header: Header) -> Result<Option<[f64; 2]>> 
                     settings_file(material)
                 )))
         }
-        range => Ok(range),
+        _ => Ok(()),
     }
 }
 
-fn remap(settings: &Settings, range: [f64; 2]) -> Remap {
-    Remap {
+/// Whether the scale of the heights depends on the least and the greatest of them.
+pub(super) fn needs_extent(settings: &Settings, is_unsigned: bool) -> bool {
+    settings.normalize
+        || settings.range.is_none() && !(is_unsigned && settings.height_from == HeightFrom::Height)
+}
+
+/// `own_extent` is that of the stored values, and is called only if it is needed.
+pub(super) fn remap(settings: &Settings, is_unsigned: bool, own_extent: impl FnOnce() -> [f64; 2]) -> Remap {
+    let extent @ [low, high] = match needs_extent(settings, is_unsigned) {
+        true => settings.extent.unwrap_or_else(own_extent),
+        false => [0.0, 1.0],
+    };
+    let is_unit = low >= 0.0 && high <= 1.0 && settings.height_from != HeightFrom::Normal;
+    let range = settings.range.unwrap_or(if is_unit { [0.0, 1.0] } else { apart(extent) });
+    let mut remap = Remap {
         range,
         undo_srgb: settings.encoding == Encoding::Srgb,
         invert: settings.invert,
         ..Remap::IDENTITY
+    };
+    let [a, b] = extent.map(|value| remap.apply(value));
+    if settings.normalize && a != b {
+        remap.stretch = [a.min(b), a.max(b)];
     }
+    remap
 }
 
 fn facts(settings: &Settings, header: Header, remap: Remap) -> HeightFacts {

@@ -4,10 +4,12 @@ mod channel;
 mod colour;
 mod height;
 mod rows;
+mod survey;
 
 pub use colour::{header, map_rows, picker, rgba};
 pub use height::{HeightRows, can_stream, height, height_source, held_bytes};
 pub use rows::{Rgba, Rows, larger};
+pub use survey::Survey;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::{HeightFrom, Material, Role, Settings, Source};
@@ -18,7 +20,20 @@ pub fn open(material: &Material, role: Role, source: &Source) -> Result<Image> {
     let settings = &material.settings;
     let no_data = settings.no_data.filter(|_| role == Role::Height).map(|void| void.0);
     let layer = settings.layers.get(&role).map(String::as_str);
-    Image::open(&source.path, Request { role, layer, raw: settings.raw, no_data })
+    let image = Image::open(&source.path, Request { role, layer, raw: settings.raw, no_data })?;
+    let Some(rect) = settings.crop else { return Ok(image) };
+    if role == settings.height_from.role() {
+        return image.cropped(rect);
+    }
+    // The rectangle is in the height's pixels, and this map may have another size.
+    let sheet = Material { settings: Settings { crop: None, ..settings.clone() }, ..material.clone() };
+    let (from, to) = (height_source(&sheet)?.1.header.size, image.header.size);
+    let [[left, width], [top, height]] = [0, 1].map(|axis| {
+        let [start, end] = [rect[axis], rect[axis] + rect[axis + 2]]
+            .map(|edge| (edge * to[axis] + from[axis] / 2) / from[axis]);
+        [start.min(to[axis] - 1), (end - start).max(1)]
+    });
+    image.cropped([left, top, width, height])
 }
 
 /// The settings by which the source for `role` is read, with all others at their defaults. One that is not named
@@ -38,13 +53,21 @@ pub fn deciding(settings: &Settings, role: Role) -> Settings {
         steps,
         ..kept
     };
-    kept = Settings { alpha: None, alpha_clip: None, widen_roughness: false, height_in: None, ..kept };
+    kept = Settings {
+        alpha: None,
+        alpha_clip: None,
+        widen_roughness: false,
+        height_in: None,
+        terrain: None,
+        ..kept
+    };
     kept.channels.retain(|&other, _| other == role);
     let read = if role == Role::Height { settings.height_from.role() } else { role };
     kept.layers.retain(|&other, _| other == read);
     if role != Role::Height {
-        let Settings { height_from, channel, no_data, range, encoding, invert, normalize, .. } = plain;
-        kept = Settings { height_from, channel, no_data, range, encoding, invert, normalize, ..kept };
+        let Settings { height_from, channel, no_data, range, encoding, invert, normalize, extent, .. } =
+            plain;
+        kept = Settings { height_from, channel, no_data, range, encoding, invert, normalize, extent, ..kept };
     }
     if read != Role::Normal {
         let Settings { normal_convention, normal_swap, normal_flip_red, .. } = plain;

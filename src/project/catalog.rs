@@ -1,21 +1,14 @@
 //! Every material of a project, and whatever could not be made into one.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use super::group::{Group, Groups, Member};
-use super::material::{Material, Role};
-use super::naming::Kind;
+use super::material::Material;
 use super::pattern::Pattern;
-use super::resolve::{self, Declaration, join};
-use super::scan::{self, FolderListing};
-use super::{MATERIAL_SUFFIX, Project, naming};
+use super::search::{Found, Members, Search};
+use super::{Project, naming, scan, set};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text::likely;
-
-/// The material made of bare names such as `height.png` in the assets folder itself.
-const ROOT_MATERIAL: &str = "material";
 
 /// Everything found under the assets folder, sorted by name.
 #[derive(Clone, Debug, Default)]
@@ -26,8 +19,10 @@ pub struct Catalog {
     pub broken: Vec<(String, Diagnostic)>,
     /// Images that belong to no material, relative to the assets folder.
     pub unmatched: Vec<String>,
-    /// A warning for each other file that is not used, with the reason.
+    /// A warning for each other file that is not used, with the reason, and for each set that is not whole.
     pub unused: Vec<Diagnostic>,
+    /// The names of each set's tiles, broken ones included.
+    pub sets: BTreeMap<String, Vec<String>>,
 }
 
 impl Catalog {
@@ -36,9 +31,22 @@ impl Catalog {
         Some(&self.materials[index])
     }
 
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut Material> {
+        let index = self.materials.binary_search_by(|material| material.name.as_str().cmp(name)).ok()?;
+        Some(&mut self.materials[index])
+    }
+
     /// Whether the material exists, usable or not, so that what was made from it must stay.
     pub fn has(&self, name: &str) -> bool {
         self.get(name).is_some() || self.is_broken(name)
+    }
+
+    /// Makes a material broken, unless it is so already.
+    pub fn fail(&mut self, name: String, error: Diagnostic) {
+        self.materials.retain(|material| material.name != name);
+        if let Err(place) = self.broken.binary_search_by(|(other, _)| other.cmp(&name)) {
+            self.broken.insert(place, (name, error));
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -65,6 +73,10 @@ impl Catalog {
         }
         let mut compiled = Vec::new();
         for text in patterns {
+            if let Some(tiles) = self.sets.get(&text.replace('\\', "/")).filter(|_| !self.has(text)) {
+                compiled.extend(tiles.iter().flat_map(|tile| Pattern::new(tile)));
+                continue;
+            }
             let pattern = Pattern::new(text)?;
             if !self.names().any(|name| pattern.matches(name)) {
                 let in_folder = self.names().find(|name| name.rsplit('/').next() == Some(text));
@@ -115,7 +127,18 @@ impl Catalog {
         catalog.unused.sort_by(|a, b| a.file.cmp(&b.file));
         let mut by_output = BTreeMap::<String, Vec<Found>>::new();
         for found in search.found {
-            by_output.entry(naming::fold(&found.name)).or_default().push(found);
+            let regions = found
+                .material
+                .iter()
+                .flat_map(|sheet| sheet.regions.iter().map(|region| region.material(sheet)));
+            let regions = Vec::from_iter(regions.map(|region| Found {
+                name: region.name.clone(),
+                origin: region.settings_file.clone(),
+                material: Ok(region),
+            }));
+            for found in regions.into_iter().chain([found]) {
+                by_output.entry(naming::fold(&found.name)).or_default().push(found);
+            }
         }
         for rivals in by_output.into_values() {
             catalog.admit(rivals);
@@ -126,7 +149,17 @@ impl Catalog {
         catalog.broken.sort_by(|a, b| a.0.cmp(&b.0));
         catalog.broken.dedup_by(|a, b| a.0 == b.0);
         catalog.unmatched.sort();
+        search.sets.into_iter().for_each(|(name, members)| catalog.admit_set(name, members));
         Ok(catalog)
+    }
+
+    fn admit_set(&mut self, name: String, Members { mut tiles, is_sparse }: Members) {
+        tiles.sort_by(|a, b| a.0.cmp(&b.0));
+        let indices = Vec::from_iter(tiles.iter().map(|(_, place)| place.index));
+        self.unused.extend(set::missing(&tiles[0].1, &indices).filter(|_| !is_sparse));
+        let sound = Vec::from_iter(tiles.iter().filter_map(|(name, place)| Some((self.get(name)?, place))));
+        set::duplicates(&sound).into_iter().for_each(|(name, error)| self.fail(name, error));
+        self.sets.insert(name, tiles.into_iter().map(|(name, _)| name).collect());
     }
 
     /// Takes in materials whose outputs share a folder, which is sound only for one.
@@ -146,157 +179,5 @@ impl Catalog {
                 (None, Err(error)) => self.broken.push((name, error)),
             }
         }
-    }
-}
-
-struct Found {
-    name: String,
-    /// The file that makes it a material.
-    origin: PathBuf,
-    material: Result<Material>,
-}
-
-/// A group, by its folder and its index there.
-type GroupId<'a> = (&'a str, usize);
-
-struct Search<'a> {
-    project: &'a Project,
-    groups: HashMap<&'a str, Groups<'a>>,
-    group_of_image: HashMap<&'a str, GroupId<'a>>,
-    /// Groups that a material has taken, and its index in `found`.
-    taken: HashMap<GroupId<'a>, usize>,
-    /// Images that a material file names.
-    named: HashSet<String>,
-    found: Vec<Found>,
-}
-
-impl<'a> Search<'a> {
-    fn new(project: &'a Project, folders: &'a BTreeMap<String, FolderListing>) -> Self {
-        let mut groups = HashMap::new();
-        let mut group_of_image = HashMap::new();
-        for (path, folder) in folders {
-            let sorted =
-                Groups::of(&folder.images, folder.material_files.iter().map(|(stem, _)| stem.as_str()));
-            for (index, group) in sorted.all.iter().enumerate() {
-                let images = group.members.iter().map(|member| member.image.source.name.as_str());
-                group_of_image.extend(images.map(|image| (image, (path.as_str(), index))));
-            }
-            groups.insert(path.as_str(), sorted);
-        }
-        Self {
-            project,
-            groups,
-            group_of_image,
-            taken: HashMap::new(),
-            named: HashSet::new(),
-            found: Vec::new(),
-        }
-    }
-
-    fn group(&self, (folder, index): GroupId) -> &Group<'a> {
-        &self.groups[folder].all[index]
-    }
-
-    fn bare_group(&self, folder: &str) -> Option<GroupId<'a>> {
-        let (&folder, groups) = self.groups.get_key_value(folder)?;
-        Some((folder, groups.find_closely("")?))
-    }
-
-    /// Adds the materials that have a file of their own.
-    fn declared_in(&mut self, path: &'a str, folder: &FolderListing) {
-        for (stem, file) in &folder.material_files {
-            let declaration = Declaration::read(file, path);
-            let named_height = declaration.as_ref().ok().and_then(Declaration::height_source);
-            let of_named_height =
-                named_height.and_then(|source| self.group_of_image.get(&*source.name).copied());
-            let mut name = join(path, stem);
-            let mut id = self.groups[path].find_closely(stem).map(|index| (path, index));
-            if id.is_none() && naming::key(stem) == naming::key(bare_name(path).1) {
-                id = self.bare_group(path).inspect(|_| name = bare_name(path).0.into());
-            }
-            let id = id
-                .or_else(|| self.bare_group(&name))
-                .or(of_named_height)
-                .or_else(|| Some((path, self.groups[path].find(stem).filter(|_| named_height.is_none())?)));
-            self.taken.extend(id.map(|id| (id, self.found.len())));
-            let material = declaration.and_then(|declaration| {
-                self.named.extend(declaration.sources.values().map(|source| source.name.clone()));
-                let group = id.map(|id| self.group(id));
-                resolve::material(name.clone(), file.clone(), group, &declaration, &self.project.defaults)
-            });
-            self.found.push(Found { name, origin: file.clone(), material });
-        }
-    }
-
-    /// Adds the materials that file names alone make.
-    fn implied_in(&mut self, path: &'a str) {
-        let defaults = &self.project.defaults;
-        for (index, group) in self.groups[path].all.iter().enumerate() {
-            let stand_in = || {
-                group
-                    .best(defaults.height_from?.role())
-                    .filter(|_| defaults.height_from.is_some_and(|from| from.role() != Role::Height))
-            };
-            let Some(image) = group.heights().first().map(|member| member.image).or_else(stand_in) else {
-                continue;
-            };
-            if self.named.contains(&image.source.name) || self.taken.contains_key(&(path, index)) {
-                continue;
-            }
-            self.taken.insert((path, index), self.found.len());
-            let (name, stem) = match &*group.name {
-                "" => (bare_name(path).0.to_owned(), bare_name(path).1),
-                stem => (join(path, stem), stem),
-            };
-            let file = image.source.path.with_file_name(format!("{stem}{MATERIAL_SUFFIX}"));
-            let material =
-                resolve::material(name.clone(), file, Some(group), &Declaration::default(), defaults);
-            self.found.push(Found { name, origin: image.source.path.clone(), material });
-        }
-    }
-
-    /// The images that go by a material's name, but that no material reads.
-    fn unused(&self) -> Vec<Diagnostic> {
-        let materials = self.found.iter().filter_map(|found| found.material.as_ref().ok());
-        let sources = materials.flat_map(|material| material.sources.values().chain(&material.equal_heights));
-        let used: HashSet<&OsStr> = sources.map(|source| source.path.as_os_str()).collect();
-        let mut warnings = Vec::new();
-        for (&id, &index) in &self.taken {
-            let Ok(material) = &self.found[index].material else { continue };
-            for Member { image, reading, .. } in &self.group(id).members {
-                if used.contains(image.source.path.as_os_str()) || self.named.contains(&image.source.name) {
-                    continue;
-                }
-                let role = match reading.kind {
-                    Some(Kind::Map(role) | Kind::Packed(&[.., (role, _)])) => Some(role),
-                    Some(Kind::Bump) => Some(Role::Height),
-                    None => Some(Role::Albedo),
-                    Some(_) => None,
-                };
-                let reason = match role.and_then(|role| Some((role.key(), material.sources.get(&role)?))) {
-                    Some((role, taken)) => {
-                        format!("`{}` takes its {role} map from {}", material.name, taken.name)
-                    }
-                    None if role.is_some() => format!("it looks like a preview of `{}`", material.name),
-                    None => "relievo reads no such map, or none packed that way".into(),
-                };
-                warnings.push(scan::not_used(&image.source.path, &reason));
-            }
-        }
-        warnings
-    }
-
-    fn unmatched(&self) -> Vec<String> {
-        let is_loose =
-            |(image, id): &(&&str, &GroupId)| !self.taken.contains_key(*id) && !self.named.contains(**image);
-        self.group_of_image.iter().filter(is_loose).map(|(image, _)| image.to_string()).collect()
-    }
-}
-
-/// The name of the material that a folder's bare images make, and the stem of its material file.
-fn bare_name(folder: &str) -> (&str, &str) {
-    match Path::new(folder).file_name().and_then(|name| name.to_str()) {
-        Some(last) => (folder, last),
-        None => (ROOT_MATERIAL, ROOT_MATERIAL),
     }
 }

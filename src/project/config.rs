@@ -143,6 +143,11 @@ impl ProjectFile {
         let toml = TomlFile::read(path)?;
         let file: Self = toml.parse_within(schemars::schema_for!(Self).as_value())?;
         let at = |keys: &[&str], error: Diagnostic| error.in_file(path).at_line(toml.line_of(keys));
+        if !file.defaults.region.is_empty() {
+            let error = Diagnostic::new("a `region` belongs to one trim sheet")
+                .with_help("move it to that material's .material.toml");
+            return Err(at(&["defaults", "region"], error));
+        }
         let packed = file.defaults.packed_sources().map(|(key, ..)| key);
         if let Some(key) = file.defaults.sources().map(|(role, _)| role.key()).chain(packed).next() {
             let error = Diagnostic::new(format!("`{key}` names one material's file"))

@@ -121,7 +121,7 @@ fn fill(template: &str, material: &str) -> String {
     let (folder, name) = material.rsplit_once('/').unwrap_or(("", material));
     let path =
         Vec::from_iter(template.split("{name}").map(|part| part.replace("{folder}", folder))).join(name);
-    Vec::from_iter(path.split('/').filter(|part| !part.is_empty())).join("/")
+    crate::paths::for_every_system(&Vec::from_iter(path.split('/').filter(|part| !part.is_empty())).join("/"))
 }
 
 impl TryFrom<Templates> for Names {

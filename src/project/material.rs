@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::naming;
 use super::rules::Levels;
 use super::steps::TunedSteps;
 use super::value::NoData;
+use super::{Region, Tile, naming};
 pub use crate::maps::Output;
 use crate::plane::Wrap;
 use crate::scenario::scene::Alpha;
@@ -31,6 +31,19 @@ pub struct Material {
     pub waivers: Vec<Waiver>,
     /// The project's lint levels, overridden by the material's own.
     pub lint: Levels,
+    pub tile: Option<Tile>,
+    /// Of a trim sheet.
+    pub regions: Vec<Region>,
+}
+
+impl Material {
+    pub fn is_terrain(&self) -> bool {
+        let is_tile =
+            self.tile.as_ref().is_some_and(|tile| tile.place.numbering == super::Numbering::Terrain);
+        let is_raw =
+            self.sources.get(&Role::Height).is_some_and(|source| crate::source::is_raw(&source.path));
+        self.settings.terrain.unwrap_or(is_tile || is_raw)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -137,6 +150,15 @@ pub struct Settings {
     /// By engine.
     #[serde(skip_serializing_if = "is_default")]
     pub steps: BTreeMap<String, TunedSteps>,
+    /// Of a region: its rectangle in the height's source.
+    #[serde(skip_serializing_if = "is_default")]
+    pub crop: Option<[usize; 4]>,
+    /// The least and the greatest stored height of its whole set or sheet, where its own would decide its scale.
+    #[serde(skip_serializing_if = "is_default")]
+    pub extent: Option<[f64; 2]>,
+    /// `None`: if it is a terrain's tile, or a raw file.
+    #[serde(skip_serializing_if = "is_default")]
+    pub terrain: Option<bool>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -180,6 +202,9 @@ impl Default for Settings {
             widen_roughness: false,
             height_in: None,
             steps: BTreeMap::new(),
+            crop: None,
+            extent: None,
+            terrain: None,
         }
     }
 }

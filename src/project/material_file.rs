@@ -11,6 +11,7 @@ use super::material::{
     Container, Convention, Encoding, Endian, HeightFrom, Output, Packing, RawLayout, Role, Settings, Waiver,
 };
 use super::naming::{Layout, MASK, ORM};
+use super::region::Region;
 use super::rules::{self, Levels};
 use super::steps::{self, TunedSteps};
 use super::value::{Channels, Layers, NoData, UserPath, Wraps};
@@ -96,6 +97,15 @@ pub struct MaterialFile {
     steps: BTreeMap<String, TunedSteps>,
     /// What to bake. The height always is.
     outputs: Option<Vec<Output>>,
+    /// Also exports the height as a heightmap for Unreal's and Unity's terrain. Left out: for terrain tiles and raw files.
+    terrain: Option<bool>,
+    /// False where numbered files are separate materials, and not the tiles of a set.
+    pub(super) in_set: Option<bool>,
+    /// True where a set is meant to have gaps.
+    pub(super) sparse: Option<bool>,
+    /// The strips of a trim sheet.
+    #[schemars(length(max = 256))]
+    pub(super) region: Vec<Region>,
     /// Expectations that the material is excused from.
     pub(super) waive: Vec<Waiver>,
     /// What clear evidence for each lint rule counts as.
@@ -176,6 +186,8 @@ impl MaterialFile {
             widen_roughness: self.widen_roughness.unwrap_or(base.widen_roughness),
             height_in: self.height_in.or(base.height_in),
             steps: base.steps.into_iter().chain(self.steps.clone()).collect(),
+            terrain: self.terrain.or(base.terrain),
+            ..base
         }
     }
 }

@@ -11,9 +11,12 @@ mod naming;
 mod neighbours;
 mod outputs;
 mod pattern;
+mod region;
 mod resolve;
 mod rules;
 mod scan;
+mod search;
+mod set;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -31,7 +34,9 @@ pub use material::{
 pub use material_file::MaterialFile;
 pub use naming::fold;
 pub use pattern::Pattern;
+pub use region::Region;
 pub use rules::{Level, Rule};
+pub use set::{Numbering, Place, Rim, Tile, corners};
 pub use value::UserPath;
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -112,7 +117,7 @@ impl Project {
         self.assets.join(path.replace('\\', "/"))
     }
 
-    /// Finds every material. Fails only where the assets folder itself cannot be read.
+    /// Finds every material, by names and TOML alone: sets and trim sheets are yet to be surveyed. Fails only where the assets folder itself cannot be read.
     pub fn catalog(&self) -> Result<Catalog> {
         Catalog::find(self)
     }

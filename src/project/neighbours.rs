@@ -1,13 +1,11 @@
 //! Names that only the files beside them can explain.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::RangeInclusive;
 
 use super::material::Role;
 use super::naming::{self, Kind, Reading};
 use super::scan::ImageFile;
-
-const UDIM_NUMBERS: RangeInclusive<u32> = 1001..=1999;
+use super::set::UDIM_NUMBERS;
 
 /// An image and its readings, likeliest first.
 type Named<'a> = (&'a ImageFile, Vec<Reading>);

@@ -7,16 +7,19 @@ use super::group::Group;
 use super::material::{Channel, HeightFrom, Material, Packing, Role, Settings, Source};
 use super::material_file::MaterialFile;
 use super::naming::{self, Kind};
+use super::set::{Place, Tile};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::paths::expand_home;
+use crate::plane::Wrap;
 use crate::text::likely;
 use crate::texture::NormalFormat;
 use crate::toml_file::TomlFile;
 
 /// A `.material.toml` file that has been read, and whose sources exist.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Declaration {
-    keys: MaterialFile,
+    /// A tile's are its set's, then its own.
+    keys: Vec<MaterialFile>,
     pub sources: BTreeMap<Role, Source>,
     /// Of the maps that it names by a packed file.
     channels: BTreeMap<Role, Channel>,
@@ -48,12 +51,33 @@ impl Declaration {
             channels.remove(&role);
             channels.extend(channel.map(|channel| (role, channel)));
         }
-        Ok(Self { keys, sources, channels })
+        for region in &keys.region {
+            region.check().map_err(|error| error.in_file(path).at_line(toml.line_of(&["region"])))?;
+        }
+        Ok(Self { keys: vec![keys], sources, channels })
+    }
+
+    /// With the set's keys and maps wherever it has none of its own.
+    pub fn within(self, mut set: Self) -> Self {
+        set.channels.retain(|role, _| !self.sources.contains_key(role));
+        set.keys.extend(self.keys);
+        set.sources.extend(self.sources);
+        set.channels.extend(self.channels);
+        set
+    }
+
+    /// The value of a key, if it or `defaults` sets it.
+    pub fn value<T>(&self, defaults: &MaterialFile, key: impl Fn(&MaterialFile) -> Option<T>) -> Option<T> {
+        self.keys.iter().rev().chain([defaults]).find_map(key)
+    }
+
+    fn over(&self, base: Settings) -> Settings {
+        self.keys.iter().fold(base, |base, keys| keys.over(base))
     }
 
     /// The named file that the height is made from.
     pub fn height_source(&self) -> Option<&Source> {
-        self.sources.get(&self.keys.height_from.map_or(Role::Height, HeightFrom::role))
+        self.sources.get(&self.over(Settings::default()).height_from.role())
     }
 }
 
@@ -95,8 +119,9 @@ pub fn material(
     group: Option<&Group>,
     declaration: &Declaration,
     defaults: &MaterialFile,
+    place: Option<Place>,
 ) -> Result<Material> {
-    let own = &declaration.keys;
+    let own = declaration;
     let mut sources = declaration.sources.clone();
     let (mut equal_heights, mut passed_over) = (Vec::new(), Vec::new());
     if let Some(group) = group {
@@ -168,7 +193,11 @@ pub fn material(
     if let Some(convention) = normal_stem.and_then(|stem| naming::convention(&stem.to_string_lossy())) {
         settings.normal_convention = convention;
     }
+    if place.is_some() {
+        settings.wrap = [Wrap::Clamp; 2];
+    }
     let settings = own.over(settings);
+    let files = || [defaults].into_iter().chain(&own.keys);
     let needed = settings.height_from.role();
     if !sources.contains_key(&needed) {
         return Err(no_source(needed, &sources).in_file(settings_file));
@@ -181,8 +210,10 @@ pub fn material(
         equal_heights,
         passed_over,
         settings,
-        waivers: [&own.waive[..], &defaults.waive[..]].concat(),
-        lint: defaults.lint.iter().chain(&own.lint).map(|(&rule, &level)| (rule, level)).collect(),
+        waivers: files().rev().flat_map(|keys| keys.waive.clone()).collect(),
+        lint: files().flat_map(|keys| keys.lint.clone()).collect(),
+        tile: place.map(|place| Tile { place, cell: [0; 2], around: Default::default() }),
+        regions: own.keys.iter().flat_map(|keys| keys.region.clone()).collect(),
     })
 }
 

@@ -29,6 +29,8 @@ pub enum Rule {
     HardEdges,
     SizeMismatch,
     DepthMismatch,
+    TileStep,
+    RegionBleed,
 }
 
 /// What clear evidence for a rule counts as.

@@ -12,14 +12,16 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::paths::{is_dangling, leads_to_empty, resolve};
 
 /// Readable formats, in the order in which to take two files that differ in nothing else.
-const EXTENSIONS: [&str; 13] =
-    ["exr", "r32", "tif", "tiff", "r16", "raw", "png", "psd", "psb", "tga", "dds", "jpg", "jpeg"];
+const EXTENSIONS: [&str; 17] = [
+    "exr", "r32", "tif", "tiff", "r16", "raw", "png", "psd", "psb", "tga", "dds", "jpg", "jpeg", "hdr",
+    "bmp", "ktx2", "webp",
+];
 /// Images that cannot be read. They are listed, so that nobody waits for them in vain.
-const FOREIGN_EXTENSIONS: [&str; 12] =
-    ["avif", "bmp", "gif", "hdr", "heic", "jxl", "kra", "ktx", "ktx2", "pgm", "webp", "xcf"];
+const FOREIGN_EXTENSIONS: [&str; 8] = ["avif", "gif", "heic", "jxl", "kra", "ktx", "pgm", "xcf"];
 
 /// No concern of a material's: meshes, which scenarios name, and what engines keep beside each file.
-const QUIET_EXTENSIONS: [&str; 7] = ["bin", "glb", "gltf", "import", "meta", "uasset", "uid"];
+const QUIET_EXTENSIONS: [&str; 10] =
+    ["bin", "fbx", "glb", "gltf", "import", "meta", "mtl", "obj", "uasset", "uid"];
 
 #[derive(Default)]
 pub struct Listing {
@@ -146,7 +148,8 @@ pub fn sources_in(folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> 
 
 /// A bake's state hides its folder from the search, which must not make sources there count as deleted.
 fn hidden_sources(assets: &Path, folder: &Path) -> Option<(String, Diagnostic)> {
-    let is_baked = |file: &PathBuf| file.extension().is_some_and(|extension| extension == "dds");
+    let is_baked =
+        |file: &PathBuf| file.extension().is_some_and(|extension| extension == "dds" || extension == "ktx2");
     let mut files = folder.join(OUTPUT_MARK).is_dir().then(|| sources_in(folder, usize::MAX))?;
     let source = relative(folder, &files.find(|file| !is_baked(file))?);
     let error =

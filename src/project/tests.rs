@@ -257,7 +257,7 @@ fn every_file_is_used_or_named_with_the_reason() {
         ("a.material.toml.txt", "ends in .material.toml"),
         ("a.mtlx", "neither an image"),
         ("a_bump.png", "takes its height map from a_height.png"),
-        ("a_height.webp", "cannot read"),
+        ("a_height.avif", "cannot read"),
         ("a_height_preview.png", "preview"),
         ("a_normal_dx.png", "takes its normal map from a_normal_gl.png"),
         ("a_rma.png", "takes its occlusion map from a_arm.png"),

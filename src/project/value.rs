@@ -36,7 +36,7 @@ impl TryFrom<String> for UserPath {
 }
 
 /// One wrap mode for both axes, or one for u and one for v.
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(
     untagged,
     expecting = r#"`wrap` must be "repeat", "clamp", or one for each axis, as in ["repeat", "clamp"]"#

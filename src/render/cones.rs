@@ -44,7 +44,7 @@ pub(super) fn bake(gpu: Option<&Gpu>, heights: &Texture, wrap: [Wrap; 2]) -> Res
     cone::chain(heights, wrap, |field| search(gpu?, field).ok())
 }
 
-fn search_shader() -> Shader {
+pub(super) fn search_shader() -> Shader {
     Shader::compute(&[wgsl!("cones")], &[])
 }
 

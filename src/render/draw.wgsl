@@ -28,6 +28,7 @@
 @group(0) @binding(22) var flow_u_map: texture_2d<f32>;
 @group(0) @binding(23) var flow_v_map: texture_2d<f32>;
 @group(0) @binding(24) var cone_map: texture_2d<f32>;
+@group(0) @binding(25) var weights_map: texture_2d<f32>;
 
 // Copied before any branch: inside one, lavapipe loads a uniform again for every lane.
 var<private> scene: SceneUniforms;

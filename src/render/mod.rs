@@ -137,14 +137,16 @@ impl Renderer {
         let _room = self.in_flight.take((size[0] * size[1]) as u64);
         let commands = &mut Commands::new(&self.gpu);
         let mut workspace = self.idle.lock().expect("no holder panics").pop().unwrap_or_default();
-        let (seen, truth) = self.draw(commands, &mut workspace, &loaded)?;
-        let (tallies, pictures) = metrics::measure(commands, &loaded, [&seen, &truth])?;
-        let difference = (wants.difference.filter(|(accepted, _)| [accepted.width, accepted.height] == size))
-            .map(|(accepted, tolerance)| {
+        let accepted = wants.difference.filter(|(accepted, _)| [accepted.width, accepted.height] == size);
+        let compare = |commands: &mut Commands<'_>, canvases: [&Canvas; 2]| {
+            let (tallies, pictures) = metrics::measure(commands, &loaded, canvases)?;
+            let record = |(accepted, tolerance)| {
                 PendingDifference::record(commands, &pictures[0], accepted, tolerance)
-            })
-            .transpose()?;
-        commands.finish()?;
+            };
+            Ok((tallies, accepted.map(record).transpose()?, pictures))
+        };
+        let (seen, truth, (tallies, difference, pictures)) =
+            self.draw(commands, &mut workspace, &loaded, compare)?;
 
         let mut metrics = metrics::pixel_metrics(&tallies.read()?);
         metrics.extend(metrics::asset_metrics(&loaded));
@@ -154,7 +156,7 @@ impl Renderer {
             let first = ErrorMap::new(&loaded[1], &seen.read(commands)?, &truth.read(commands)?);
             let moved = swim::moves(&scene.camera).into_iter().map(|camera| {
                 let loaded = self.load(inputs, &Scene { camera, ..scene.clone() })?;
-                let (seen, truth) = self.draw(commands, &mut workspace, &loaded)?;
+                let (seen, truth, ()) = self.draw(commands, &mut workspace, &loaded, |_, _| Ok(()))?;
                 Ok(ErrorMap::new(&loaded[1], &seen.read(commands)?, &truth.read(commands)?))
             });
             metrics.extend(first.swim(&moved.collect::<Result<Vec<_>>>()?).map(|swim| (Metric::Swim, swim)));
@@ -187,17 +189,25 @@ impl Renderer {
         Ok([case, self.assets.load(inputs, &reference_scene(scene)?, Side::Reference)?])
     }
 
-    fn draw(
+    /// Draws both, records `compare`, and waits. All that is one submission, since a driver takes those one at a time.
+    fn draw<T>(
         &self,
         commands: &mut Commands<'_>,
         workspace: &mut Workspace,
         [case, reference]: &[LoadedScene; 2],
-    ) -> Result<(Canvas, Arc<Canvas>)> {
+        compare: impl Fn(&mut Commands<'_>, [&Canvas; 2]) -> Result<T>,
+    ) -> Result<(Canvas, Arc<Canvas>, T)> {
+        let (seen, mut compared) = (case.draw(commands, workspace)?, None);
+        let finish = |commands: &mut Commands<'_>, truth: &Canvas| {
+            compare(commands, [&seen, truth]).and_then(|result| commands.finish().map(|()| result))
+        };
         // Other threads use a reference as soon as it is cached, so it is finished first.
         let truth = self.references.get_or_make(&reference.identity, || {
-            let canvas = reference.draw(commands, workspace)?;
-            commands.finish().map(|()| canvas)
+            let truth = reference.draw(commands, workspace)?;
+            compared = Some(finish(commands, &truth)?);
+            Ok(truth)
         })?;
-        Ok((case.draw(commands, workspace)?, truth))
+        let compared = compared.map_or_else(|| finish(commands, &truth), Ok)?;
+        Ok((seen, truth, compared))
     }
 }

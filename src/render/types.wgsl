@@ -63,6 +63,8 @@ struct HitRecord {
     progress: f32,
     // The hit source gave no number, and the hit stands in on the mesh.
     is_nan: u32,
+    // Of a blend whose layers are marched apart.
+    layer: u32,
 }
 
 const FINDING_HIT: u32 = 0u;

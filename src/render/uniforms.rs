@@ -77,7 +77,7 @@ shared_structs! {
         repeats: [f32; 2],
         last_level: f32,
         filtering: u32,
-        present: u32,
+        layers: u32,
         mip_bias: f32,
     }
 

@@ -39,8 +39,8 @@ struct Mapping {
     repeats: vec2f,
     last_level: f32,
     filtering: u32,
-    // 0 where the material has no such map, and one white texel is bound instead.
-    present: u32,
+    // 0 where the material has no such map, and one white texel is bound instead. Over 1 in a blend that keeps them apart.
+    layers: u32,
     mip_bias: f32,
 }
 

@@ -84,7 +84,7 @@ impl Check {
     }
 
     /// "miss_rate is 0.612, which is 0.112 over the limit of 0.5"
-    fn shortfall(&self) -> String {
+    pub(super) fn shortfall(&self) -> String {
         let Expectation { metric, min, max } = self.expectation;
         let Some(value) = self.value else {
             return format!("{metric} could not be measured: is the surface in view?");
@@ -152,6 +152,13 @@ impl CaseResult {
     /// Its render is one that `accept` would take.
     pub fn awaits_decision(&self) -> bool {
         self.snapshot.as_ref().is_some_and(Outcome::awaits_decision)
+    }
+
+    /// What it has in common with the cases that fail for the same reason.
+    pub fn cause(&self) -> Option<String> {
+        let changed =
+            || Some(format!("changed since they were accepted: {}", self.snapshot.as_ref()?.cause()?));
+        self.error.as_ref().map(|error| error.lines().next().unwrap_or_default().into()).or_else(changed)
     }
 
     /// Why it does not pass, a line each. They hold users' text as it is.

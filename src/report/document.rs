@@ -39,6 +39,9 @@ pub struct Report {
     /// What differs from the nightly run before this one, if there was one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changes: Option<Vec<Change>>,
+    /// From `nightly`: the library's overview, from the report's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overview: Option<String>,
     /// After a night in which no material baked: what the next is compared with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_good_night: Option<States>,
@@ -68,6 +71,9 @@ pub struct MaterialResult {
     pub source_hash: Option<String>,
     pub settings_hash: Option<String>,
     pub findings: Vec<Finding>,
+    /// Where its settings are or would be, from the project's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settings_file: Option<String>,
 }
 
 impl MaterialResult {
@@ -82,7 +88,14 @@ impl MaterialResult {
 
     pub fn findings_of(&self, severity: Severity) -> impl Iterator<Item = String> {
         let findings = self.findings.iter().filter(move |finding| finding.severity == severity);
-        findings.map(|finding| format!("{}: {}. Cure: {}", finding.rule, finding.message, finding.cure))
+        findings.map(|finding| {
+            format!(
+                "{}: {}. Cure: {}",
+                finding.rule,
+                finding.message,
+                finding.cure_in(self.settings_file.as_deref())
+            )
+        })
     }
 }
 
@@ -143,6 +156,17 @@ impl Report {
     /// Only `nightly` lists the materials that are sound.
     pub fn has_sound_material(&self) -> bool {
         self.materials.iter().any(|material| material.error.is_none())
+    }
+
+    /// The causes that several failures have in common, the commonest first.
+    pub fn common_causes(&self) -> Vec<(String, Vec<&CaseResult>)> {
+        let mut causes = BTreeMap::<_, Vec<_>>::new();
+        for (cause, case) in self.cases.iter().filter_map(|case| Some((case.cause()?, case))) {
+            causes.entry(cause).or_default().push(case);
+        }
+        let mut causes = Vec::from_iter(causes.into_iter().filter(|(_, cases)| cases.len() > 1));
+        causes.sort_by_key(|(_, cases)| std::cmp::Reverse(cases.len()));
+        causes
     }
 
     /// Cases in their own order, but errors first, then failures, then new ones.

@@ -1,6 +1,6 @@
 //! A report as lines for a terminal or a log: failures first, the verdict last.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::{CaseResult, Report, Status, count};
 use crate::lint::Severity;
@@ -8,6 +8,8 @@ use crate::text::printable;
 
 /// Entries of one kind beyond this many are left to the other forms of the report.
 const MOST_LISTED: usize = 50;
+/// So many failures of one cause are listed under it, without their details.
+const LEAST_GROUPED: usize = 5;
 
 pub fn lines(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();
@@ -24,7 +26,15 @@ pub fn lines(report: &Report) -> Vec<String> {
         materials.map(|(name, reasons)| entry("FAIL", format!("material {name}"), reasons)).collect(),
     );
 
-    let failures = report.failures_first().into_iter().filter(|case| case.status <= Status::Fail);
+    let mut causes = report.common_causes();
+    causes.retain(|(_, cases)| cases.len() >= LEAST_GROUPED);
+    let grouped = HashSet::<_>::from_iter(causes.iter().flat_map(|(_, cases)| cases).map(|case| &case.id));
+    list(&mut lines, causes.iter().map(|(cause, cases)| group(cause, cases)).collect());
+
+    let failures = report
+        .failures_first()
+        .into_iter()
+        .filter(|case| case.status <= Status::Fail && !grouped.contains(&case.id));
     let failure = |case: &CaseResult| {
         let details = [case.reasons(), case.remarks()].concat();
         entry(&<&str>::from(case.status).to_uppercase(), case.id.to_string(), details)
@@ -57,6 +67,18 @@ pub fn lines(report: &Report) -> Vec<String> {
     lines
 }
 
+fn group(cause: &str, cases: &[&CaseResult]) -> String {
+    let line = |case: &&CaseResult| {
+        let missed =
+            case.checks.iter().filter(|check| check.fails()).map(|check| format!("; {}", check.shortfall()));
+        format!("{}{}", case.id, String::from_iter(missed))
+    };
+    let help = cases[0].error.iter().flat_map(|error| error.lines().skip(1)).map(String::from);
+    let mut details = Vec::from_iter(help.chain(cases.iter().take(MOST_LISTED).map(line)));
+    details.extend((cases.len() > MOST_LISTED).then(|| format!("and {} more", cases.len() - MOST_LISTED)));
+    entry(&<&str>::from(cases[0].status).to_uppercase(), format!("{} cases: {cause}", cases.len()), details)
+}
+
 fn entry(label: &str, title: String, details: Vec<String>) -> String {
     let details = details.iter().map(|line| format!("\n{:7}{}", "", printable(line)));
     format!("{label:7}{}{}", printable(&title), details.collect::<String>())
@@ -87,7 +109,10 @@ fn by_scenario(report: &Report, status: Status, label: &str, suffix: &str) -> Ve
             [name] => format!("{name}: {remark}"),
             _ => format!("{} cases: {remark}", names.len()),
         });
-        entry(label, format!("{scenario}: {}{suffix}", count(cases.len(), "case")), details.collect())
+        let checks = Vec::from_iter(cases.iter().flat_map(|case| &case.checks));
+        let is_within = status == Status::New && !checks.is_empty() && checks.iter().all(|check| check.met);
+        let limits = if is_within { ", and within every limit" } else { "" };
+        entry(label, format!("{scenario}: {}{suffix}{limits}", count(cases.len(), "case")), details.collect())
     };
     scenarios.into_iter().map(summarize).collect()
 }

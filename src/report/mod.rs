@@ -7,7 +7,7 @@ mod folder;
 mod junit;
 mod lines;
 mod merge;
-mod page;
+pub mod page;
 
 pub use case::{CaseResult, Check, PictureKind, Status, figure};
 pub use changes::follow;

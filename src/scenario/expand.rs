@@ -30,13 +30,21 @@ struct Combination<'a> {
     at: usize,
 }
 
-/// `base` has lost the keys that are about the whole file. `materials` holds every name in the project.
+/// What a scenario can name.
+pub struct Library<'a> {
+    /// Sorted.
+    pub materials: &'a [&'a str],
+    /// Each set's tiles.
+    pub sets: &'a BTreeMap<String, Vec<String>>,
+}
+
+/// `base` has lost the keys that are about the whole file.
 pub fn expand(
     scenario: &str,
     base: &Node,
     variants: Option<&Node>,
     sweep: Option<&Node>,
-    materials: &[&str],
+    library: &Library,
 ) -> Result<Vec<Case>, Fault> {
     let axes = sweep.map_or(Ok(Vec::new()), axes)?;
     let variants: Vec<_> = match variants.and_then(|node| node.get_ref().as_table()) {
@@ -72,7 +80,7 @@ pub fn expand(
             };
             combination.choose(&axes, index)?;
             let at = combination.at;
-            for case in combination.cases(scenario, materials, MOST_CASES - cases.len())? {
+            for case in combination.cases(scenario, library, MOST_CASES - cases.len())? {
                 // Folded, because Windows and macOS would keep both snapshots in one file.
                 if !names.insert(case.id.name.to_lowercase()) {
                     let twice = Fault::new(base, format!("two cases would be named `{}`", case.id.name));
@@ -114,7 +122,12 @@ impl<'a> Combination<'a> {
     }
 
     /// One case for each material, and no more than `room`.
-    fn cases(mut self, scenario: &str, materials: &[&str], room: usize) -> Result<Vec<Case>, Fault> {
+    fn cases(
+        mut self,
+        scenario: &str,
+        &Library { materials, sets }: &Library,
+        room: usize,
+    ) -> Result<Vec<Case>, Fault> {
         validate(&self.table, &SCHEMA["$defs"]["Case"], &SCHEMA)?;
         let judging: Judging = deserialize(self.table.clone())?;
         let mut scene_keys = self.table.clone();
@@ -123,6 +136,34 @@ impl<'a> Combination<'a> {
         }
         let mut scene: Scene = deserialize(scene_keys.clone())?;
         let place = |key: &str| find(&self.table, key).unwrap_or_else(|holder| holder);
+        let one = |key: &str, name: &mut String| {
+            match matching(place(key), name, materials) {
+                _ if name == "same" => {}
+                Ok(found) if found.len() == 1 => *name = found[0].into(),
+                found => {
+                    return found
+                        .and(Err(Fault::new(place(key), format!("`{name}` matches more than one material"))));
+                }
+            }
+            Ok(())
+        };
+        let Scene { mesh, surface, objects, .. } = &mut scene;
+        let others = objects.iter_mut().enumerate().map(|(index, object)| {
+            (format!("objects.{index}."), object.material.as_mut(), &mut object.mesh, &mut object.surface)
+        });
+        for (at, own, mesh, surface) in [(String::new(), None, mesh, surface)].into_iter().chain(others) {
+            own.into_iter().try_for_each(|name| one(&format!("{at}material"), name))?;
+            mesh.slots.values_mut().try_for_each(|name| one(&format!("{at}mesh.slots"), name))?;
+            let mut layers = surface.blend.iter_mut().flat_map(|blend| &mut blend.materials);
+            layers.try_for_each(|name| one(&format!("{at}surface.blend.materials"), name))?;
+        }
+        let layers = scene.surface.blend.as_ref().map_or(&[][..], |blend| &blend.materials);
+        if find(&self.table, "material").is_err() && !layers.is_empty() && !layers.contains(&"same".into()) {
+            scene.material = layers[0].clone();
+        }
+        let named = scene.material.replace('\\', "/");
+        let set = sets.get_key_value(&named).filter(|_| materials.binary_search(&&*named).is_err());
+        scene.tiles = set.map_or(Vec::new(), |(_, tiles)| tiles.clone());
         scene.check().map_err(|conflict| Fault::new(place(&conflict.key), conflict.message))?;
         if let Some(metric) = judging.metrics.iter().find(|&&metric| !scene.produces(metric)) {
             return Err(Fault::new(place("metrics"), format!("this scene cannot produce `{metric}`")));
@@ -130,16 +171,10 @@ impl<'a> Combination<'a> {
 
         let mut keys = BTreeMap::new();
         flatten(String::new(), &deserialize(scene_keys)?, &mut keys);
-        for (index, object) in scene.objects.iter_mut().enumerate() {
-            if let Some(name) = object.material.as_mut().filter(|name| *name != "same") {
-                let place = place(&format!("objects.{index}.material"));
-                match matching(place, name, materials)?[..] {
-                    [only] => *name = only.into(),
-                    _ => return Err(Fault::new(place, format!("`{name}` matches more than one material"))),
-                }
-            }
-        }
-        let chosen = matching(place("material"), &scene.material, materials)?;
+        let chosen = match set {
+            Some((name, _)) => vec![name.as_str()],
+            None => matching(place("material"), &scene.material, materials)?,
+        };
         if chosen.len() > room {
             return Err(too_many(place("material")));
         }

@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
 use super::document::Document;
-use super::expand::expand;
+use super::expand::{Library, expand};
 use super::schema::SCHEMA;
 use super::{Case, expect};
 use crate::diagnostic::{Diagnostic, Result};
@@ -35,6 +35,7 @@ pub fn load_all(project: &Project, catalog: &Catalog) -> Vec<(String, Result<Sce
 /// A filter is part of a scenario's name, or a scenario's whole name, a slash, and part of a case's name.
 /// With no `case`: whether it could select one.
 pub fn selects(filter: &str, scenario: &str, case: Option<&str>) -> bool {
+    let filter = &*filter.replace('\\', "/");
     let part = filter.strip_prefix(scenario).and_then(|rest| rest.strip_prefix('/'));
     scenario.contains(filter) || part.is_some_and(|part| case.is_none_or(|case| case.contains(part)))
 }
@@ -53,7 +54,8 @@ pub fn load_matching(
         if !is_wanted(None) {
             return None;
         }
-        let mut scenario = path.and_then(|path| read(&name, &path, &materials));
+        let mut scenario =
+            path.and_then(|path| read(&name, &path, &Library { materials: &materials, sets: &catalog.sets }));
         if let Ok(Scenario { cases, .. }) = &mut scenario {
             cases.retain(|case| is_wanted(Some(&case.id.name)));
             cases.first()?;
@@ -68,7 +70,7 @@ pub fn load(project: &Project, catalog: &Catalog, path: &Path) -> Result<Scenari
     let inside = dunce::canonicalize(path).ok().zip(dunce::canonicalize(&project.scenarios).ok());
     let relative = inside.as_ref().and_then(|(path, folder)| path.strip_prefix(folder).ok());
     let name = name_of(relative.unwrap_or(Path::new(path.file_name().unwrap_or_default())));
-    read(&name, path, &material_names(catalog))
+    read(&name, path, &Library { materials: &material_names(catalog), sets: &catalog.sets })
 }
 
 /// Broken materials count, so that their cases fail by name and keep their snapshots.
@@ -126,8 +128,7 @@ fn name_of(relative: &Path) -> String {
     parts.join("/").nfc().collect()
 }
 
-/// `materials` is sorted.
-pub(super) fn read(name: &str, path: &Path, materials: &[&str]) -> Result<Scenario> {
+pub(super) fn read(name: &str, path: &Path, library: &Library) -> Result<Scenario> {
     let document = Document::read(path)?;
     let interpret = || -> Result<Scenario, Fault> {
         let mut base = document.merged()?;
@@ -138,7 +139,7 @@ pub(super) fn read(name: &str, path: &Path, materials: &[&str]) -> Result<Scenar
         validate(&base, &SCHEMA, &SCHEMA)?;
         let [description, _, sweep, expectations] =
             ["description", "extends", "sweep", "expect"].map(|key| take(&mut base, key));
-        let mut cases = expand(name, &base, variants.as_ref(), sweep.as_ref(), materials)?;
+        let mut cases = expand(name, &base, variants.as_ref(), sweep.as_ref(), library)?;
         for table in expectations.iter().filter_map(|list| list.get_ref().as_array()).flatten() {
             expect::assign(table, &mut cases)?;
         }

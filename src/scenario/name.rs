@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::paths::is_device;
+
 /// Bytes. Leaves room for the project's own path within the 260 that Windows allows by default.
 const LONGEST: usize = 120;
 const HASH_DIGITS: usize = 6;
@@ -62,15 +64,6 @@ pub fn portable(name: &str) -> String {
 
 fn with_hash(name: &str, original: &str) -> String {
     format!("{name}-{}", &blake3::hash(original.as_bytes()).to_hex()[..HASH_DIGITS])
-}
-
-/// Windows reserves these names, whatever extension follows.
-fn is_device(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_lowercase();
-    matches!(
-        stem.as_bytes(),
-        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
-    )
 }
 
 #[cfg(test)]

@@ -14,7 +14,11 @@ fn load_files(files: &[(&str, &str)]) -> Result<Scenario> {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }
-    read("test", &folder.path().join(files[0].0), &MATERIALS)
+    read(
+        "test",
+        &folder.path().join(files[0].0),
+        &super::expand::Library { materials: &MATERIALS, sets: &Default::default() },
+    )
 }
 
 fn load(text: &str) -> Scenario {

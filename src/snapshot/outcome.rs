@@ -63,17 +63,25 @@ impl Outcome {
         !matches!(self, Self::Matches(_))
     }
 
+    /// What has changed since it was accepted, if the render differs.
+    pub fn cause(&self) -> Option<String> {
+        match self {
+            Self::Differs { changed, .. } | Self::Resized { changed, .. } => Some(changed.join("; ")),
+            Self::Missing | Self::Matches(_) => None,
+        }
+    }
+
     /// Why it does not pass, a line each.
     pub fn reasons(&self) -> Vec<String> {
-        let (mut lines, changed) = match self {
+        let mut lines = match self {
             Self::Matches(_) => return Vec::new(),
             Self::Missing => return vec!["it has no snapshot yet".into()],
-            Self::Differs { comparison, changed } => (excess(comparison), changed),
-            Self::Resized { accepted: [a, b], new: [c, d], changed } => {
-                (vec![format!("the render is {c}×{d} pixels, and its snapshot {a}×{b}")], changed)
+            Self::Differs { comparison, .. } => excess(comparison),
+            Self::Resized { accepted: [a, b], new: [c, d], .. } => {
+                vec![format!("the render is {c}×{d} pixels, and its snapshot {a}×{b}")]
             }
         };
-        lines.push(format!("changed since it was accepted: {}", changed.join("; ")));
+        lines.extend(self.cause().map(|cause| format!("changed since it was accepted: {cause}")));
         lines
     }
 }

@@ -6,11 +6,15 @@ use serde::{Deserialize, Serialize};
 
 /// More changed keys than this are counted instead of listed.
 const KEYS_LISTED: usize = 4;
+const FILES_LISTED: usize = 12;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Provenance {
     /// A hash of the source images and meshes.
     pub source: String,
+    /// Each of those files, and each material's settings, by a phrase that names it. Empty in the first release's.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub inputs: BTreeMap<Input, BTreeMap<String, String>>,
     /// A hash of the settings of the materials and atlases.
     pub settings: String,
     /// The scene's keys as the scenario spells them.
@@ -20,15 +24,37 @@ pub struct Provenance {
     pub adapter: String,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Input {
+    Source,
+    Settings,
+}
+
 impl Provenance {
+    /// Those of one kind whose hashes differ; or, where the snapshot has none, all that it could be.
+    fn suspects(&self, accepted: &Self, kind: Input) -> String {
+        let none = BTreeMap::new();
+        let [old, new] = [accepted, self].map(|side| side.inputs.get(&kind).unwrap_or(&none));
+        let changed =
+            BTreeSet::from_iter(old.keys().chain(new.keys()).filter(|&name| old.get(name) != new.get(name)));
+        let listed = Vec::from_iter(changed.iter().take(FILES_LISTED).map(|name| name.as_str())).join(", ");
+        match changed.len() {
+            0 => "of its materials, meshes or atlases".into(),
+            count if count > FILES_LISTED => format!("{listed} and {} more", count - FILES_LISTED),
+            2.. if old.is_empty() => format!("any of {listed}"),
+            _ => listed,
+        }
+    }
+
     /// One phrase for each of the project's inputs that differs from `accepted`'s.
     pub fn inputs_changed_since(&self, accepted: &Self) -> Vec<String> {
         let mut changes = Vec::new();
         if self.source != accepted.source {
-            changes.push("source (an image or mesh file)".into());
+            changes.push(format!("source ({})", self.suspects(accepted, Input::Source)));
         }
         if self.settings != accepted.settings {
-            changes.push("settings (of a material or atlas)".into());
+            changes.push(format!("settings ({})", self.suspects(accepted, Input::Settings)));
         }
         if self.scenario != accepted.scenario {
             changes.push(format!("scenario ({})", changed_keys(&accepted.scenario, &self.scenario)));

@@ -3,6 +3,7 @@
 //! A file's format is told from its content. Stored values are passed on as they are: colour profiles
 //! and gamma tags are ignored.
 
+mod crop;
 mod dds;
 mod exr;
 mod header;
@@ -15,8 +16,8 @@ mod reader;
 mod samples;
 #[cfg(test)]
 mod tests;
-mod tga;
 mod tiff;
+mod whole;
 
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
@@ -69,7 +70,7 @@ impl Image {
         let mut reader = Reader::open(path).map_err(unreadable)?;
         let start = reader.fill_buf().map_err(unreadable)?;
         refuse_placeholder(start).map_err(|error| error.in_file(path))?;
-        let (signed, is_tga) = (signature(start), tga::is_plausible(start));
+        let (signed, is_tga) = (signature(start), whole::could_be_tga(start));
         match (signed, raw::SampleSizes::of(path)) {
             // Terrain can start with any bytes, a signature included.
             (_, Some(sizes)) => {
@@ -81,11 +82,11 @@ impl Image {
                     .or_else(|_| as_raw(Reader::open(path).map_err(unreadable)?))
             }
             (Some((name, open)), None) => Self::start(path, name, reader, request, open),
-            (None, None) if is_tga => Self::start(path, "TGA", reader, request, tga::open),
+            (None, None) if is_tga => Self::start(path, "TGA", reader, request, whole::tga),
             (None, None) => {
                 Err(Diagnostic::new("its content is not an image in any format that relievo reads")
                     .in_file(path)
-                    .with_help("save it as PNG, TIFF, EXR, JPEG, TGA, DDS or PSD, or as raw .r16 or .r32"))
+                    .with_help("save it as PNG, TIFF or EXR, or as raw .r16 or .r32"))
             }
         }
     }
@@ -173,6 +174,11 @@ impl Context {
     }
 }
 
+/// Whether its name says that it has no header.
+pub fn is_raw(path: &Path) -> bool {
+    raw::SampleSizes::of(path).is_some()
+}
+
 fn signature(start: &[u8]) -> Option<Format> {
     Some(match start {
         [0x89, b'P', b'N', b'G', ..] => ("PNG", png::open),
@@ -180,6 +186,10 @@ fn signature(start: &[u8]) -> Option<Format> {
         [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => ("TIFF", tiff::open),
         [0x76, 0x2f, 0x31, 0x01, ..] => (EXR, exr::open),
         [b'D', b'D', b'S', b' ', ..] => ("DDS", dds::open),
+        [0xab, b'K', b'T', b'X', b' ', b'2', ..] => ("KTX2", dds::open_ktx2),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => ("WebP", whole::webp),
+        [b'B', b'M', ..] => ("BMP", whole::bmp),
+        [b'#', b'?', ..] => ("Radiance HDR", whole::hdr),
         [b'8', b'B', b'P', b'S', ..] => ("PSD", psd::open),
         _ => return None,
     })

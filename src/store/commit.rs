@@ -103,6 +103,7 @@ impl BakedFolder {
             self.install(&subject, staged).map(|()| subject.enter(&mut manifest, name))
         };
         let results = changes.into_iter().map(apply).collect();
+        manifest.list_sets();
         let mut text = serde_json::to_vec_pretty(&manifest).expect("plain data");
         text.push(b'\n');
         self.replace(&self.root().join(Manifest::FILE), &text)?;
@@ -164,7 +165,7 @@ impl BakedFolder {
             let path = self.path(&output)?;
             let install = || {
                 fs::create_dir_all(path.parent().unwrap_or(self.root()))?;
-                crate::atomic::replacing(&path, || fs::rename(&file, &path))?;
+                crate::atomic::rename(&file, &path)?;
                 Stamp::of(&path)
             };
             let stamp = install().map_err(|error| self.unwritable(&output, error))?;

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::stamps::HashMemo;
+use super::surveys::SurveyMemo;
 use super::{FileRecord, Manifest, Reread};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::hash::hash_bytes;
@@ -19,6 +20,7 @@ const STATE: &str = crate::project::OUTPUT_MARK;
 pub(super) const OWNER: &str = "owner";
 const SOURCE_STAMPS: &str = "sources";
 const OUTPUT_STAMPS: &str = "outputs";
+const SURVEYS: &str = "surveys.json";
 
 pub struct BakedFolder {
     root: PathBuf,
@@ -26,6 +28,7 @@ pub struct BakedFolder {
     pub(super) manifest: Mutex<(Arc<Manifest>, String)>,
     sources: HashMemo,
     pub(super) outputs: HashMemo,
+    pub surveys: SurveyMemo,
 }
 
 impl BakedFolder {
@@ -34,7 +37,8 @@ impl BakedFolder {
         let (sources, outputs) = (HashMemo::default(), HashMemo::default());
         sources.load(&root.join(STATE).join(SOURCE_STAMPS));
         outputs.load(&root.join(STATE).join(OUTPUT_STAMPS));
-        Self { root: root.into(), manifest: Mutex::default(), sources, outputs }
+        let surveys = SurveyMemo::load(&root.join(STATE).join(SURVEYS));
+        Self { root: root.into(), manifest: Mutex::default(), sources, outputs, surveys }
     }
 
     pub fn root(&self) -> &Path {
@@ -98,7 +102,12 @@ impl BakedFolder {
 
     /// Saves the stamps for the next process. If that fails, it reads the files again.
     pub fn save_stamps(&self, assets: &Path) {
-        if !(self.sources.is_unsaved() || self.outputs.is_unsaved()) {
+        let known = self.manifest.lock().unwrap().0.clone();
+        let surveys = self.surveys.unsaved(|name| known.materials.contains_key(name));
+        // A command that only reads must not create the folder.
+        if !(self.sources.is_unsaved() || self.outputs.is_unsaved() || surveys.is_some())
+            || !self.state().is_dir()
+        {
             return;
         }
         let (Ok(_lock), Ok(manifest)) = (self.lock(), self.manifest()) else { return };
@@ -108,6 +117,7 @@ impl BakedFolder {
             stamps.load(&self.state().join(name));
             let _ = self.replace(&self.state().join(name), stamps.to_text(keep).as_bytes());
         };
+        surveys.iter().for_each(|surveys| _ = self.replace(&self.state().join(SURVEYS), surveys));
         save(&self.outputs, OUTPUT_STAMPS, &|name| outputs.contains(name));
         save(&self.sources, SOURCE_STAMPS, &|name| assets.join(name).exists());
     }
@@ -132,12 +142,10 @@ impl BakedFolder {
     /// run leaves none outside the state folder.
     pub(super) fn replace(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         let next = self.state().join("next");
-        fs::write(&next, bytes)
-            .and_then(|()| crate::atomic::replacing(path, || fs::rename(&next, path)))
-            .map_err(|error| {
-                let _ = fs::remove_file(&next);
-                cannot_write(path, error)
-            })
+        fs::write(&next, bytes).and_then(|()| crate::atomic::rename(&next, path)).map_err(|error| {
+            let _ = fs::remove_file(&next);
+            cannot_write(path, error)
+        })
     }
 
     pub(super) fn unwritable(&self, output: &str, error: io::Error) -> Diagnostic {

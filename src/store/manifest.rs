@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::hash::hash_of;
 use crate::plane::Wrap;
-use crate::project::{OUTPUT_MARK, Output, Role};
+use crate::project::{OUTPUT_MARK, Output, Place, Role};
 use crate::scenario::scene::Alpha;
 use crate::stored::{check_version, read_if_present};
 use crate::texture::HeightFormat;
@@ -21,6 +21,14 @@ pub struct Manifest {
     pub version: u64,
     pub materials: BTreeMap<String, Arc<MaterialRecord>>,
     pub atlases: BTreeMap<String, Arc<AtlasRecord>>,
+    /// Follows from the materials' `tile`.
+    #[serde(default)]
+    sets: BTreeMap<String, SetRecord>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct SetRecord {
+    tiles: BTreeMap<String, [i32; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,6 +67,8 @@ pub struct MaterialRecord {
     /// How engines should take its opacity. Left out: it is opaque.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub alpha: Option<Alpha>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tile: Option<Place>,
     /// Of the fields above, so that a record that was edited is not believed.
     #[serde(default)]
     pub checksum: String,
@@ -109,7 +119,12 @@ fn is_zero(count: &usize) -> bool {
 
 impl Default for Manifest {
     fn default() -> Self {
-        Self { version: Self::VERSION, materials: BTreeMap::new(), atlases: BTreeMap::new() }
+        Self {
+            version: Self::VERSION,
+            materials: BTreeMap::new(),
+            atlases: BTreeMap::new(),
+            sets: BTreeMap::new(),
+        }
     }
 }
 
@@ -141,6 +156,15 @@ impl Manifest {
         let replaceable =
             if is_ours { check_version("manifest", bytes, Self::VERSION) } else { Err(foreign) };
         replaceable.map(|()| Self::default()).map_err(|error| error.in_file(baked.join(Self::FILE)))
+    }
+
+    pub(super) fn list_sets(&mut self) {
+        self.sets.clear();
+        for (name, place) in
+            self.materials.iter().filter_map(|(name, record)| Some((name, record.tile.as_ref()?)))
+        {
+            self.sets.entry(place.set.clone()).or_default().tiles.insert(name.clone(), place.index);
+        }
     }
 
     /// Every file that it names.

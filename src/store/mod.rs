@@ -7,6 +7,7 @@ mod folder;
 mod manifest;
 mod staging;
 mod stamps;
+mod surveys;
 
 pub use cache::{Cache, HeightSummary};
 pub use commit::{Change, Subject};

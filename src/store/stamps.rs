@@ -43,7 +43,7 @@ impl HashMemo {
         if reread == Reread::Never {
             return Err(io::Error::other("its hash is not known"));
         }
-        let (now, file) = (SystemTime::now(), File::open(path)?);
+        let (now, file) = (SystemTime::now(), crate::sharing::patiently(path, || File::open(path))?);
         let stamp = Stamp::from(&file.metadata()?);
         let (hash, _) = hash_stream(file)?;
         if stamp.is_settled(now) {

@@ -29,6 +29,7 @@ pub enum Action {
     AcceptAll,
     Reject,
     Fix,
+    Unfold,
     Tune,
     Camera(i8, i8),
     Light(i8, i8),
@@ -120,6 +121,7 @@ const BINDINGS: &[Binding] = {
         bind(ALL, "large", "Give the picture the whole screen", &[(Plain(Char('z')), A::Enlarge)]),
         bind(ALL, "open", "Open the picture in the system's viewer", &[(Plain(Char('o')), A::OpenPicture)]),
         bind(LISTS, "", "Open the scenario's or material's TOML file", &[(Plain(Char('e')), A::OpenSettings)]),
+        bind(&[Material], "", "Show or hide a set's tiles", &[(Plain(Enter), A::Unfold)]),
         bind(&[Case, Review], "", "Accept every listed render; asks first", &[(Plain(Char('A')), A::AcceptAll)]),
         bind(ALL, "", "Choose a picture by its number", &[
             (Plain(Char('1')), A::Show(0)), (Plain(Char('2')), A::Show(1)), (Plain(Char('3')), A::Show(2)),

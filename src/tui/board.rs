@@ -126,11 +126,17 @@ impl Board {
 
     fn relist(&mut self) {
         let ProjectState { project, catalog, scenarios } = &self.loaded;
-        let mut names: Vec<String> = catalog.names().map(String::from).collect();
-        names.sort();
+        let sets = catalog.sets.keys().cloned().map(Item::Set);
+        let mut names = Vec::from_iter(catalog.names().map(|name| Item::Material(name.into())).chain(sets));
+        names.sort_by_cached_key(Item::label);
         let atlases = project.atlases.iter().map(|atlas| Item::Atlas(atlas.name.clone()));
         let unused = || catalog.unmatched.iter().cloned().map(Item::Unused);
-        self.materials.replace(names.into_iter().map(Item::Material).chain(atlases).chain(unused()));
+        self.materials.replace(names.into_iter().chain(atlases).chain(unused()));
+        for (set, tiles) in &catalog.sets {
+            tiles
+                .iter()
+                .for_each(|tile| self.materials.nest(&Item::Material(tile.clone()), &Item::Set(set.clone())));
+        }
         unused().for_each(|item| self.materials.set_mark(&item, Mark::Unused));
 
         let unreadable =
@@ -172,6 +178,7 @@ impl Board {
     }
 
     pub fn height_ratio(&self, material: &str) -> f64 {
+        let material = self.loaded.catalog.sets.get(material).map_or(material, |tiles| &tiles[0]);
         let declared = || self.loaded.catalog.get(material).map(|material| material.settings.height_ratio);
         self.manifest
             .materials

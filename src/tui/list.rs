@@ -14,6 +14,7 @@ use crate::scenario::CaseId;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Item {
     Material(String),
+    Set(String),
     Atlas(String),
     Unused(String),
     /// One with an empty name stands for a scenario that cannot be read.
@@ -24,6 +25,7 @@ impl Item {
     pub fn label(&self) -> String {
         match self {
             Self::Material(name) | Self::Unused(name) => name.clone(),
+            Self::Set(name) => format!("{name} (set)"),
             Self::Atlas(name) => format!("{name} (atlas)"),
             Self::Case(id) if id.name.is_empty() => id.scenario.clone(),
             Self::Case(id) => id.to_string(),
@@ -37,6 +39,9 @@ pub struct Row {
     /// Its mark is about to be renewed.
     pub is_busy: bool,
     lowercase: String,
+    /// The place of the set's row, under which a tile's is folded.
+    parent: Option<usize>,
+    is_open: bool,
 }
 
 #[derive(Default, PartialEq)]
@@ -64,13 +69,30 @@ impl List {
     /// Rows that were there before keep their state.
     pub fn replace(&mut self, items: impl IntoIterator<Item = Item>) {
         let row = |item: Item| {
-            let (mark, is_busy) =
-                self.row(&item).map_or((Mark::Waiting, false), |row| (row.mark, row.is_busy));
-            Row { lowercase: item.label().to_lowercase(), item, mark, is_busy }
+            let (mark, is_busy, is_open) = self
+                .row(&item)
+                .map_or((Mark::Waiting, false, false), |row| (row.mark, row.is_busy, row.is_open));
+            Row { lowercase: item.label().to_lowercase(), item, mark, is_busy, parent: None, is_open }
         };
         self.rows = items.into_iter().map(row).collect();
         self.places = self.rows.iter().enumerate().map(|(place, row)| (row.item.clone(), place)).collect();
         self.shown.clear();
+    }
+
+    /// Folds `child` under `parent`, which takes the worst mark among its children.
+    pub fn nest(&mut self, child: &Item, parent: &Item) {
+        if let Some(&place) = self.places.get(child) {
+            self.rows[place].parent = self.places.get(parent).copied();
+        }
+    }
+
+    /// Shows or hides the rows under the selected one, or those beside it.
+    pub fn toggle(&mut self) {
+        if let Some(&place) = self.shown.get(self.cursor) {
+            let place = self.rows[place].parent.unwrap_or(place);
+            self.rows[place].is_open ^= true;
+            self.select(self.rows[place].item.clone());
+        }
     }
 
     pub fn row(&self, item: &Item) -> Option<&Row> {
@@ -99,20 +121,36 @@ impl List {
 
     pub fn tally(&self) -> BTreeMap<Mark, usize> {
         let mut tally = BTreeMap::new();
-        self.rows.iter().for_each(|row| *tally.entry(row.mark).or_default() += 1);
+        self.rows
+            .iter()
+            .filter(|row| !matches!(row.item, Item::Set(_)))
+            .for_each(|row| *tally.entry(row.mark).or_default() += 1);
         tally
     }
 
     /// Sorts and filters the rows, and finds the selection among them again.
     pub fn arrange(&mut self, filter: &Filter) {
+        let mut summaries = HashMap::new();
+        for (parent, row) in self.rows.iter().filter_map(|row| Some((row.parent?, row))) {
+            let (mark, is_busy) = summaries.entry(parent).or_insert((row.mark, false));
+            (*mark, *is_busy) = (row.mark.min(*mark), *is_busy || row.is_busy);
+        }
+        summaries
+            .into_iter()
+            .for_each(|(parent, summary)| (self.rows[parent].mark, self.rows[parent].is_busy) = summary);
+
         let search = filter.search.to_lowercase();
         let words: Vec<&str> = search.split_whitespace().collect();
         let passes = |row: &Row| {
             (!filter.failures_only || row.mark.needs_attention())
                 && words.iter().all(|word| row.lowercase.contains(word))
+                && row.parent.is_none_or(|parent| self.rows[parent].is_open || !words.is_empty())
         };
         self.shown = (0..self.rows.len()).filter(|&place| passes(&self.rows[place])).collect();
-        self.shown.sort_by_key(|&place| self.rows[place].mark);
+        self.shown.sort_by_key(|&place| {
+            let top = self.rows[place].parent.unwrap_or(place);
+            (self.rows[top].mark, top, top != place, self.rows[place].mark)
+        });
 
         let selected = self.selected.as_ref().and_then(|item| self.places.get(item));
         let mut cursor = self.shown.iter().position(|place| Some(place) == selected).unwrap_or(self.cursor);
@@ -179,7 +217,11 @@ impl List {
         self.first_visible =
             self.first_visible.clamp((self.cursor + 1).saturating_sub(height), self.cursor).min(last_page);
         for (area, (at, row)) in self.area.rows().zip(self.shown().enumerate().skip(self.first_visible)) {
-            let label = style::elide(&row.item.label(), usize::from(area.width).saturating_sub(3));
+            let indent = if row.parent.is_some() { "  " } else { "" };
+            let label = style::elide(
+                &format!("{indent}{}", row.item.label()),
+                usize::from(area.width).saturating_sub(3),
+            );
             let is_current = is_active && at == self.cursor;
             let line = Line::from(vec![
                 Span::from(if is_current { "▸" } else { " " }),

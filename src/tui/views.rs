@@ -39,6 +39,7 @@ pub enum Target<'a> {
     Case(&'a Case),
     Tuned(&'a Scene),
     Material(&'a str),
+    Set(&'a str),
     Atlas(&'a str),
     Nothing,
 }
@@ -85,6 +86,7 @@ impl Target<'_> {
             Self::Atlas(name) => (0..board.manifest.atlases.get(name).map_or(0, |atlas| atlas.pages.len()))
                 .map(View::Page)
                 .collect(),
+            Self::Set(_) => vec![View::Lit],
             Self::Nothing => Vec::new(),
         }
     }
@@ -94,13 +96,22 @@ impl Target<'_> {
         match self {
             Self::Case(Case { scene, .. }) | Self::Tuned(scene) => Some(scene.clone()),
             Self::Material(name) => {
-                let mut scene = Scene { material: name.into(), size: [384, 384], ..Scene::default() };
-                // Shows the image upright, lit from its top left.
-                (scene.camera.angle, scene.camera.azimuth, scene.light.azimuth) = (50.0, 270.0, 45.0);
-                let alpha = board.manifest.materials.get(name).and_then(|record| record.alpha);
-                if let Some((alpha, material)) = alpha.zip(board.loaded.catalog.get(name)) {
-                    (scene.surface.alpha, scene.surface.alpha_clip) = (alpha, material.settings.clip());
-                }
+                let baked = board.loaded.catalog.get(name).zip(board.manifest.materials.get(name));
+                Some(
+                    baked.map_or_else(
+                        || Scene::plain(name),
+                        |(material, record)| Scene::lit(material, record),
+                    ),
+                )
+            }
+            Self::Set(name) => {
+                let mut scene =
+                    Scene { tiles: board.loaded.catalog.sets.get(name)?.clone(), ..Scene::plain(name) };
+                let cells = scene
+                    .tiles
+                    .iter()
+                    .filter_map(|tile| Some(board.loaded.catalog.get(tile)?.tile.as_ref()?.cell));
+                scene.camera.distance = Some(2.2 * f64::from(1 + cells.flatten().max()?));
                 Some(scene)
             }
             Self::Atlas(_) | Self::Nothing => None,

@@ -13,5 +13,6 @@ mod sandbox;
 mod shaders;
 mod snapshots;
 mod streams;
+mod systems;
 mod tune;
 mod watch;

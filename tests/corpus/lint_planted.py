@@ -19,6 +19,8 @@ from lint import lint, warnings
 from PIL import Image
 
 LARGEST = 512
+# Nobody has said how deep these materials are.
+NO_DEPTH = 'lint.depth-mismatch = "off"\n'
 UNPLANTED = {"banding", "size-mismatch"}
 # Faults of lint itself, which its manual page lists. One that is mended must leave this list.
 KNOWN_MISSES = {"ogre_rockwall, half, Albedo tiled twice", "pk02_trim04a, whole, Normal map shifted by 25%"}
@@ -179,7 +181,7 @@ def write(folder: Path, maps: Maps) -> None:
     Image.fromarray(np.round(maps.height[..., 0] * 65535).astype("u2")).save(folder / "m_height.tif")
     for role in ("normal", "albedo"):
         Image.fromarray(np.round(getattr(maps, role) * 255).astype("u1")).save(folder / f"m_{role}.tga")
-    (folder / "m.material.toml").write_text("" if maps.tiles else 'wrap = "clamp"\n')
+    (folder / "m.material.toml").write_text(NO_DEPTH + ("" if maps.tiles else 'wrap = "clamp"\n'))
 
 
 def main(binary: str, shared: Path) -> int:

@@ -3,12 +3,18 @@ signature and editor property, and does nothing. Pin names are not in it."""
 
 import re
 import runpy
+import sys
 from collections.abc import Callable
+from importlib.metadata import distribution
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 from unittest.mock import patch
 
-import unreal
+# Some constructors of its user interface's styles have defaults that are not valid Python.
+STUB = distribution("unreal-stub").locate_file("unreal/unreal.py").read_text(encoding="utf-8-sig")
+unreal: Any = sys.modules.setdefault("unreal", ModuleType("unreal"))
+exec(re.sub(r"def __init__\(self, .*Slate.*\) ->", "def __init__(self) ->", STUB), vars(unreal))
 
 
 def set_property(target: Any, name: str, value: Any) -> None:

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs relievo from the packaged crate and from a local git URL, then takes each binary through a new
-# user's first commands in an empty folder. The git route builds what is committed.
+# Installs relievo from the packaged crate, from a local git URL and from the Linux archive, then takes each binary
+# through a new user's first commands in an empty folder. The git route builds what is committed.
 #
 # Both builds go to CARGO_TARGET_DIR (default: target), so they share a release build's dependencies.
 set -eu
@@ -66,6 +66,15 @@ install_afresh --root "$work/from-crate" --path "$work/relievo-$version"
 git clone --quiet --bare "$root" "$work/repository.git"
 install_afresh --root "$work/from-git" --git "file://$work/repository.git" relievo
 
+archive=$(sh dist/package.sh "$work/from-git/bin/relievo" x86_64-unknown-linux-gnu "$work/downloads")
+# From here on there is no Rust.
+PATH=/usr/bin:/bin
+export RELIEVO_DOWNLOADS="file://$work/downloads" RELIEVO_PREFIX="$work/from-archive"
+sh dist/install.sh
+echo damage >> "$archive"
+if sh dist/install.sh; then fail "a damaged download was installed"; fi
+
+first_commands "$work/from-archive/bin/relievo"
 first_commands "$work/from-crate/bin/relievo"
 first_commands "$work/from-git/bin/relievo"
-echo "install: both binaries ran init, bake, test, accept and watch"
+echo "install: all three binaries ran init, bake, test, accept and watch"

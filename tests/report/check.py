@@ -1,12 +1,10 @@
-"""Tries the HTML report in headless Chromium, opened from disk.
+"""Tries the HTML report and the overview in headless Chromium and Firefox, opened from disk.
 
 Usage: check.py BINARY [SCREENSHOT_DIR]
-Needs Debian's chromium, chromium-driver, python3-selenium and python3-pil.
+Needs geckodriver, and Debian's chromium, chromium-driver, firefox-esr, python3-selenium and python3-pil.
 """
 
-import io
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -14,12 +12,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from browser import Page, chromium, firefox
 from PIL import Image, ImageChops, ImageStat
-from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
-from selenium.webdriver.remote.webelement import WebElement
 
 ASSETS = Path(__file__).resolve().parents[2] / "assets"
 MARKUP = "</script><img src=x onerror='document.title=1'> & more"
@@ -35,46 +30,16 @@ surface = {{ min_steps = 2, max_steps = 4 }}
 metric = "miss_rate"
 max = 0.9
 """
-
-
-class Page:
-    def __init__(self, profile: Path, screenshots: Path | None) -> None:
-        options = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium") or sys.exit("install chromium")
-        flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking"]
-        flags += ["disable-component-update", "disable-sync", "window-size=1400,1100", f"user-data-dir={profile}"]
-        if hasattr(os, "geteuid") and os.geteuid() == 0:
-            flags.append("no-sandbox")
-        for flag in flags:
-            options.add_argument(f"--{flag}")
-        options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-        driver = shutil.which("chromedriver") or sys.exit("install chromium-driver")
-        self.browser = webdriver.Chrome(options=options, service=Service(driver))
-        self.screenshots = screenshots
-
-    def find(self, selector: str) -> WebElement:
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
-
-    def texts(self, selector: str) -> list[str]:
-        script = "return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent)"
-        return self.browser.execute_script(script, selector)
-
-    def press(self, label: str) -> None:
-        self.browser.find_element(By.XPATH, f"//button[text()='{label}']").click()
-
-    def filter(self, text: str) -> None:
-        self.find("#filter").send_keys(Keys.CONTROL, "a")
-        self.find("#filter").send_keys(Keys.DELETE, text)
-
-    def stage(self) -> Image.Image:
-        """What the viewer shows, once its pictures have loaded."""
-        self.browser.execute_script("return Promise.all([...document.images].map((image) => image.decode()))")
-        return Image.open(io.BytesIO(self.find("#stage").screenshot_as_png)).convert("RGB")
-
-    def keep(self, name: str) -> None:
-        if self.screenshots:
-            self.screenshots.mkdir(parents=True, exist_ok=True)
-            self.browser.save_screenshot(str(self.screenshots / f"{name}.png"))
+SWEEP = """
+size = [48, 48]
+[sweep]
+"camera.angle" = [40, 60]
+"surface.technique" = ["pom", "relief", "unreal-bump-offset"]
+[[expect]]
+metric = "miss_rate"
+max = 1
+when = { "camera.angle" = 40 }
+"""
 
 
 def relievo(project: Path, status: int, *arguments: str) -> None:
@@ -109,7 +74,7 @@ def check_list(page: Page) -> None:
     assert page.texts(".row .status") == ["error", "fail", "new"] + ["pass"] * 8
     assert "typo.toml:1" in page.find(".reason").text
     page.filter("STEPS angle=75")
-    assert page.texts(".row .names span") == ["few,camera.angle=75", "many #1 100%,camera.angle=75"]
+    assert page.texts(".row .clipped") == ["few, angle 75", "many #1 100%, angle 75"]
     page.find("#filter").send_keys(Keys.DOWN)
     assert page.stage().width == 512, "a name with # and % finds its pictures"
     assert page.find("#description").text == MARKUP and page.browser.title.startswith("relievo")
@@ -147,6 +112,96 @@ def check_viewer(page: Page, report: Path) -> None:
     page.press("FLIP heat map")
     assert matches(page.stage(), flip, 0, 1)
     page.keep("flip")
+    assert page.run("return document.activeElement.textContent") == "FLIP heat map", "the focus stays on the button"
+
+
+def make_night(project: Path) -> Path:
+    """A night after an edit to one height map, with no earlier report."""
+    (project / "assets").mkdir(parents=True)
+    for name, source in [("brick", "brick"), ("godot_bricks", "brick"), ("cobbles", "cobbles"), ("panel", "panel")]:
+        shutil.copy(ASSETS / f"{source}_height.png", project / f"assets/{name}_height.png")
+    (project / "relievo.toml").write_text('export = [{ engine = "godot", out = "game", materials = ["godot_*"] }]')
+    (project / "assets/cobbles.material.toml").write_text('format = "r32f"')
+    (project / "scenarios").mkdir()
+    (project / "scenarios/all.toml").write_text(SWEEP)
+    relievo(project, 1, "test")
+    relievo(project, 0, "accept")
+    shutil.copy(ASSETS / "grate_height.png", project / "assets/cobbles_height.png")
+    relievo(project, 1, "nightly")
+    return project / "report/index.html"
+
+
+def is_cut(page: Page, selector: str, within: str) -> bool:
+    script = """return [...document.querySelectorAll(arguments[0])].some((node) => {
+        const [own, outer] = [node, node.closest(arguments[1])].map((each) => each.getBoundingClientRect());
+        return own.left < outer.left - 1 || own.right > outer.right + 1 || own.bottom > outer.bottom + 1;
+    })"""
+    assert page.texts(selector)
+    return page.run(script, selector, within)
+
+
+def check_night(page: Page, night: Path) -> None:
+    page.browser.get(night.as_uri())
+    assert page.texts(".cause") == ["6 cases: changed since they were accepted: source (cobbles: cobbles_height.png)"]
+    page.find(".cause").click()
+    assert page.texts(".row .status") == ["fail"] * 6
+    page.keep("cause")
+
+    page.run("location.hash = encodeURIComponent('all/panel,camera.angle=40,surface.technique=unreal-bump-offset')")
+    page.settle()
+    assert page.find("h2").text.endswith("panel,camera.angle=40,surface.technique=unreal-bump-offset")
+    assert page.texts(".plot:first-child .limit text") == ["≤ 1"] and not is_cut(page, ".plot text", "svg")
+    limit, grid = (page.find(f".plot:first-child {part}").rect["width"] for part in [".limit line", ".grid"])
+    assert limit < grid / 4, "the limit is drawn only at the angle that has it"
+    assert {"pom", "relief", "unreal-bump-offset"} <= set(page.texts(".tick"))
+    page.keep("plots")
+    page.run("location.hash = 'all/nothing'")
+    page.settle()
+    assert "no case named all/nothing" in page.find("#unknown").text and not page.texts("h2")
+
+    page.filter("brick")
+    assert len(page.texts(".row")) == 12
+    page.find("h1").click()
+    ActionChains(page.browser).send_keys('/"brick"').perform()
+    assert page.find("#filter").get_property("value") == '"brick"' and len(page.texts(".row")) == 6
+    page.filter("")
+    page.choose("#material", "godot_bricks")
+    assert len(page.texts(".row")) == 6
+
+    summary = page.texts("#materials summary")[0]
+    warnings, notes = page.texts("#materials .remark"), page.texts("#materials .quiet")
+    assert warnings and notes and f"{len(warnings)} warning" in summary and f"{len(notes)} note" in summary
+    assert any(warning.endswith("(in assets/panel.material.toml)") for warning in warnings)
+
+    page.open_narrow(night, 390)
+    assert page.find("#detail").rect["width"] > 360 and page.run("return document.documentElement.scrollWidth") <= 390
+    assert not is_cut(page, "#metrics td", "#detail") and not is_cut(page, ".clipped", ".row")
+    assert len(set(page.texts(".row .clipped"))) == len(page.texts(".row"))
+    page.keep("narrow")
+
+
+def check_overview(page: Page, night: Path) -> None:
+    page.browser.get(night.as_uri())
+    page.find("#overview").click()
+    assert page.texts(".card h2") == ["brick", "cobbles", "godot_bricks", "panel"]
+    widths = page.run("return Promise.all([...document.images].map((image) => image.decode().then(() => image.naturalWidth)))")
+    assert widths == [160] * 8
+    assert page.texts(".facts")[0].startswith("512×512 · 683 KiB") and page.texts(".engines")[2] == "Exported to godot"
+    page.keep("overview")
+    page.choose("#order", "bytes")
+    assert page.texts(".card h2")[0] == "cobbles"
+    page.choose("#order", "name")
+    for query, names in [('"brick"', ["brick"]), ("r32f", ["cobbles"]), ("brick -godot", ["brick"]), ("no such", [])]:
+        page.filter(query)
+        assert page.texts(".card h2") == names, query
+    page.filter("")
+    page.choose("#severity", "warning")
+    assert page.texts(".card h2") == ["panel"] and "warning: seam" in page.texts(".card summary")
+    page.choose("#severity", "")
+    page.choose("#engine", "godot")
+    assert page.texts(".card h2") == ["godot_bricks"]
+    page.open_narrow(night.parent / "overview/index.html", 390)
+    assert page.run("return document.documentElement.scrollWidth") <= 390
 
 
 def check_5000_cases(page: Page, project: Path, report: Path) -> None:
@@ -164,8 +219,8 @@ def check_5000_cases(page: Page, project: Path, report: Path) -> None:
     assert page.find("#shown").text == "5000 of 5000" and len(page.texts(".row")) < 50
     print(f"5,000 cases open in {time.perf_counter() - start:.2f} s")
     page.browser.execute_script("document.getElementById('list').scrollTop = 1e9")
-    page.browser.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
-    assert page.texts(".row .names span")[-1] == "m4999"
+    page.settle()
+    assert page.texts(".row .clipped")[-1] == "m4999"
     page.keep("many")
     dots = page.texts(".plot:first-child circle")
     assert len(dots) < 200 and "m4321: 0.75" in dots, "a long plot is thinned, and keeps its outlier"
@@ -177,17 +232,22 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         project = Path(scratch) / "a project"
         report = make_report(project)
-        page = Page(Path(scratch) / "profile", Path(sys.argv[2]) if len(sys.argv) > 2 else None)
-        try:
-            page.browser.get((report / "index.html").as_uri())
-            check_list(page)
-            check_viewer(page, report)
-            check_5000_cases(page, project, report)
-            errors = page.browser.get_log("browser")
-            assert not errors, errors
-        finally:
-            page.browser.quit()
-    print("The report works.")
+        night = make_night(Path(scratch) / "library")
+        for start in (chromium, firefox):
+            page = Page(start(Path(scratch) / start.__name__), Path(sys.argv[2]) if len(sys.argv) > 2 else None)
+            try:
+                page.browser.get((report / "index.html").as_uri())
+                check_list(page)
+                check_viewer(page, report)
+                check_5000_cases(page, project, report)
+                check_night(page, night)
+                check_overview(page, night)
+                # Firefox's driver has no way to read its console.
+                errors = page.browser.get_log("browser") if start is chromium else []
+                assert not errors, errors
+            finally:
+                page.browser.quit()
+    print("The report and the overview work.")
 
 
 if __name__ == "__main__":

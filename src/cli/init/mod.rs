@@ -18,7 +18,7 @@ const SCENARIOS: [(&str, &str); 4] = [
 /// Among a user's own textures, the starter material keeps to a folder that is easy to delete.
 const STARTER_FOLDER: &str = "starter/";
 
-/// Write a starter project: a material, an atlas and four scenarios. Overwrites nothing
+/// Write a starter project: a material, an atlas, four scenarios and a check of every material. Overwrites nothing
 ///
 /// In a folder that holds textures already, they become the project's assets where they lie.
 #[derive(clap::Args, Default)]
@@ -54,12 +54,10 @@ pub fn run(global: &Global, _: Args) -> Result<Verdict> {
     if is_empty || files.iter().any(|(path, _)| !path.exists()) {
         files
             .extend(starter.into_iter().map(|(file, bytes)| (project.assets.join(folder).join(file), bytes)));
-        if own > 0 {
-            files.push((
-                project.scenarios.join("every-material.toml"),
-                include_bytes!("every-material.toml").into(),
-            ));
-        }
+        files.push((
+            project.scenarios.join("every-material.toml"),
+            include_bytes!("every-material.toml").into(),
+        ));
     }
     // A folder that holds files already may not be relievo's alone to hide.
     if !project.baked.exists() {
@@ -81,7 +79,7 @@ pub fn run(global: &Global, _: Args) -> Result<Verdict> {
         ));
     }
     global.say(
-        "\nNext:\n  relievo test      render and measure; each case is new until you accept it\n  \
+        "\nNext:\n  relievo test      render and measure; a picture is new until you accept it\n  \
          relievo accept    keep those renders as snapshots\n  relievo           watch, and rerender on every save",
     );
     global.emit(&serde_json::json!({ "assets": assets, "written": written, "kept": kept }));

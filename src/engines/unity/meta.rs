@@ -88,6 +88,7 @@ pub fn of_the_rest(out: &mut Bundle<'_>) {
             Some("mat") => ("NativeFormatImporter", "  mainObjectFileID: 2100000\n"),
             Some("shader") => ("ShaderImporter", "  defaultTextures: []\n  nonModifiableTextures: []\n"),
             Some("hlsl") => ("ShaderIncludeImporter", ""),
+            Some("raw") => ("DefaultImporter", ""),
             _ => ("TextScriptImporter", ""),
         };
         let text = format!(

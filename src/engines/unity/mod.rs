@@ -7,7 +7,7 @@ mod meta;
 
 use super::shader::{ANY_RATIO, EngineShader, Steps, TYPICAL, number};
 use super::{Engine, cone};
-use crate::export::Bundle;
+use crate::export::{Bundle, Terrain};
 use crate::project::RenderPipeline;
 use crate::render::{HitSource, Profile, StepRule};
 use crate::scenario::scene::{Caster, Guard};
@@ -16,12 +16,27 @@ pub const ENGINE: Engine = Engine {
     name: "unity",
     shaders: &[STANDARD, HDRP],
     texture: meta::texture,
-    material: material::material,
+    material: |out, surface| {
+        material::material(out, surface);
+        out.terrain(surface, &TERRAIN);
+    },
     shared,
     finish: meta::of_the_rest,
 };
 
 const CONE_SHADER: &str = "RelievoCone.shader";
+
+const TERRAIN: Terrain = Terrain {
+    sides: &[33, 65, 129, 257, 513, 1025, 2049, 4097],
+    raw_extension: "raw",
+    settings: |side, metres| {
+        let [width, length, height] = metres.map(number);
+        vec![
+            format!("Import Raw: Depth Bit 16; Resolution {side}; Byte Order Windows; Flip Vertically on"),
+            format!("Terrain Size: X {width}, Y {height}, Z {length}"),
+        ]
+    },
+};
 
 const STANDARD: EngineShader = EngineShader {
     name: "unity-standard",

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::shader::{ANY_RATIO, EngineShader, Steps, TYPICAL, UNLIMITED, float, number};
 use super::{Engine, cone};
-use crate::export::{Bundle, Form, Map, Surface};
+use crate::export::{Bundle, Form, Map, Surface, Terrain};
 use crate::project::{Output, Role};
 use crate::render::{HitSource, Profile};
 use crate::scenario::scene::Guard;
@@ -50,6 +50,20 @@ const POM: EngineShader = EngineShader {
     },
 };
 
+/// The sizes of Epic's Landscape Technical Guide. At a Z scale of 100 its 16 bits span 512 m.
+const LANDSCAPE: Terrain = Terrain {
+    sides: &[127, 253, 505, 1009, 2017, 4033, 8129],
+    raw_extension: "r16",
+    settings: |side, [width, length, height]| {
+        let [x, y] = [width, length].map(|metres| number(100.0 * metres / (side - 1) as f64));
+        vec![
+            format!("Heightmap Resolution: {side} × {side}"),
+            format!("Scale: X {x}, Y {y}, Z {}", number(100.0 * height / 512.0)),
+            format!("Location: Z {}, to put black at 0", number(50.0 * height)),
+        ]
+    },
+};
+
 fn texture(out: &mut Bundle<'_>, output: Output) {
     let [x, y] = out.wraps("Wrap", "Clamp");
     let tiling = format!("X-axis Tiling Method: {x}; Y-axis Tiling Method: {y}");
@@ -84,6 +98,13 @@ fn material<'a>(out: &mut Bundle<'a>, surface: Surface<'a>) {
     out.shader("Or one fetch", surface, surface.setting(&BUMP_OFFSET), &[]);
     let centimetres = float(100.0 * surface.record.height_ratio * surface.tile()[0]);
     out.section("Or displacement", &[&format!("Magnitude: {centimetres} (cm)"), "Center: 1"]);
+    if out.udim_copies(surface) {
+        out.section(
+            "As one UDIM texture",
+            &["Turn on virtual textures, and import any of the files that end in a tile's number."],
+        );
+    }
+    out.terrain(surface, &LANDSCAPE);
 }
 
 /// Unreal's assets are binary, so a script has the editor make them.

@@ -39,7 +39,10 @@ impl<'a> Inputs<'a> {
             hashes.insert(source.name.as_str(), hash);
         }
         let (source_hash, settings_hash) = (hash_of(&contents), hash_of(&material.settings));
-        let key = hash_of(&(VERSION, &source_hash, &settings_hash, names));
+        let mut key = hash_of(&(VERSION, &source_hash, &settings_hash, names));
+        if let Some(tile) = &material.tile {
+            key = hash_of(&(key, &tile.place, (Output::Normal.map().settings)(material)));
+        }
         Ok(Self { hashes, source_hash, settings_hash, key })
     }
 
@@ -56,6 +59,13 @@ impl<'a> Inputs<'a> {
         };
         let inputs: Vec<_> = output.inputs(material).into_iter().flatten().map(of_input).collect();
         hash_of(&(VERSION, output, inputs, (output.map().settings)(material)))
+    }
+
+    pub fn survey_key(&self, material: &Material) -> String {
+        let first = material.sources.get(&material.settings.height_from.role());
+        let hashes =
+            Vec::from_iter(first.into_iter().chain(&material.equal_heights).map(|source| self.hash(source)));
+        hash_of(&(VERSION, hashes, prepare::deciding(&material.settings, Role::Height)))
     }
 
     pub fn output_key(&self, material: &Material, height: &Source, output: Output) -> String {

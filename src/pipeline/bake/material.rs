@@ -198,10 +198,10 @@ pub fn awaits_cones(material: &Material, record: &MaterialRecord) -> bool {
     material.settings.outputs.contains(&Output::Cone) && record.file(Output::Cone).is_none()
 }
 
-/// Whether two records differ only by a setting that no bake reads, such as `tile_size`.
+/// Whether two records differ only by what no output was made from, such as `tile_size`.
 fn says_the_same(old: &MaterialRecord, new: &MaterialRecord) -> bool {
-    let MaterialRecord { settings_hash, key, checksum, .. } = old.clone();
-    *old == MaterialRecord { settings_hash, key, checksum, ..new.clone() }
+    let MaterialRecord { settings_hash, key, checksum, texel_keys, .. } = old.clone();
+    *old == MaterialRecord { settings_hash, key, checksum, texel_keys, ..new.clone() }
 }
 
 fn height_summary(record: &MaterialRecord) -> HeightSummary {
@@ -248,6 +248,7 @@ fn record(
             .map(|output| (output, inputs.texel_key(material, height_source, output)))
             .collect(),
         alpha,
+        tile: material.tile.as_ref().map(|tile| tile.place.clone()),
         checksum: String::new(),
     }
     .with_checksum()

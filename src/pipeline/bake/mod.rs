@@ -9,6 +9,7 @@ mod outputs;
 mod pages;
 mod queue;
 mod summary;
+mod survey;
 #[cfg(test)]
 mod tests;
 

@@ -29,7 +29,7 @@ pub struct Made<'w> {
 /// In the baked folder.
 pub fn output_path(material: &Material, output: Output) -> String {
     let extension = container::extension(material.settings.container);
-    format!("{}/{output}.{extension}", material.name)
+    format!("{}/{output}.{extension}", crate::paths::for_every_system(&material.name))
 }
 
 impl Run<'_> {

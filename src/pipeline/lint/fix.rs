@@ -28,6 +28,8 @@ pub fn fix(catalog: &Catalog, reports: &[LintReport]) -> Vec<Result<Fixed>> {
     catalog
         .materials
         .iter()
+        // A region follows its sheet.
+        .filter(|material| material.settings.crop.is_none())
         .for_each(|material| readers.entry(file_of(material)).or_default().push(material));
     let mut known: HashMap<&str, _> =
         reports.iter().map(|report| (&*report.name, edits_of(report))).collect();
@@ -38,7 +40,9 @@ pub fn fix(catalog: &Catalog, reports: &[LintReport]) -> Vec<Result<Fixed>> {
         let Some(material) = catalog.get(&report.name).filter(|_| !edits.is_empty()) else { continue };
         let (path, shown) = (file_of(material), &material.settings_file);
         let dissenter = readers.get(&path).into_iter().flatten().find(|other| {
-            *known.entry(&other.name).or_insert_with(|| edits_of(&super::material(other))) != edits
+            let theirs = known.entry(&other.name).or_insert_with(|| edits_of(&super::material(other)));
+            // The tiles of a set were made alike, though a flat one shows no evidence.
+            *theirs != edits && !(theirs.is_empty() && in_one_set(material, other))
         });
         let written = match dissenter {
             Some(other) => Err(Diagnostic::new(format!(
@@ -60,8 +64,12 @@ pub fn fix(catalog: &Catalog, reports: &[LintReport]) -> Vec<Result<Fixed>> {
 /// Sets keys that are this material's alone, such as a depth that was tuned.
 pub fn write_edits(catalog: &Catalog, material: &Material, edits: &[Edit]) -> Result<()> {
     let (shown, path) = (&material.settings_file, paths::resolve(&material.settings_file));
-    let shares =
-        |other: &&Material| other.name != material.name && paths::resolve(&other.settings_file) == path;
+    let shares = |other: &&Material| {
+        other.name != material.name
+            && other.settings.crop.is_none()
+            && !in_one_set(material, other)
+            && paths::resolve(&other.settings_file) == path
+    };
     let written = match catalog.materials.iter().find(shares) {
         Some(other) => {
             Err(Diagnostic::new(format!("`{}` shares this file, so it was not changed", other.name))
@@ -70,6 +78,10 @@ pub fn write_edits(catalog: &Catalog, material: &Material, edits: &[Edit]) -> Re
         None => write(&path, edits),
     };
     written.map_err(|error| Diagnostic { file: Some(shown.clone()), ..error })
+}
+
+fn in_one_set(a: &Material, b: &Material) -> bool {
+    a.tile.as_ref().zip(b.tile.as_ref()).is_some_and(|(a, b)| a.place.set == b.place.set)
 }
 
 fn write(path: &Path, edits: &[Edit]) -> Result<()> {

@@ -35,7 +35,7 @@ impl Session {
             }
         }
         if !linted.fixed.is_empty() {
-            let mut changed = self.project.catalog()?;
+            let mut changed = self.find_materials(&self.project)?;
             let is_fixed =
                 |name: &String| linted.fixed.binary_search_by(|fixed| fixed.material.cmp(name)).is_ok();
             changed.materials.retain(|material| is_fixed(&material.name));
@@ -151,7 +151,18 @@ fn compare(material: &Material, height: &Height, misread: Option<Finding>) -> Re
         (as_stored.settings != material.settings).then(|| prepare::height(&as_stored)).transpose()?;
 
     let stored = stored.as_ref().unwrap_or(height);
-    let mut maps = Maps { height, stored, slopes: None, lightness: None, occlusion: None, sizes: Vec::new() };
+    let is_shrunk = material.settings.max_size.is_some();
+    let source_size =
+        if is_shrunk { prepare::height_source(material)?.1.header.size } else { height.facts.size };
+    let mut maps = Maps {
+        height,
+        stored,
+        slopes: None,
+        lightness: None,
+        occlusion: None,
+        sizes: Vec::new(),
+        source_size,
+    };
     let mut findings = Vec::from_iter(misread);
     for (&role, source) in material.sources.iter().filter(|(role, _)| **role != Role::Height) {
         let mut read = || {

@@ -121,6 +121,10 @@ impl ProjectState {
             .catalog
             .materials
             .iter()
+            // Other materials depend on these.
+            .filter(|material| {
+                material.tile.is_none() && material.regions.is_empty() && material.settings.crop.is_none()
+            })
             .flat_map(images)
             .filter(|image| changes.0.contains(*image))
             .collect();
@@ -135,6 +139,7 @@ impl ProjectState {
         changes.reach_into(&self.project.scenarios)
             || self.scenarios.files().any(|file| changes.cover(file))
             || !self.catalog.names().eq(before.catalog.names())
+            || self.catalog.sets != before.catalog.sets
     }
 
     /// The materials whose images were touched, or which are not as they were `before`.

@@ -4,17 +4,21 @@ pub mod slurm;
 
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::test::Plan;
 use super::{Event, Session, bake, lint};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::hash::hash_scene_files;
 use crate::lint::Finding;
 use crate::project::with_sidecar;
 use crate::report::{self, Report, ReportFolder, Share};
 use crate::shard::Shard;
 use crate::store::Manifest;
+
+/// In the report's folder.
+const OVERVIEW: &str = "overview";
 
 /// Where the results of lint and the tests come from.
 pub enum Results<'a> {
@@ -48,6 +52,14 @@ impl Session {
                 .errors
                 .extend(self.refresh_exports(&manifest, false).errors().iter().map(ToString::to_string));
             report.unmatched.clone_from(&self.catalog.unmatched);
+            let outcomes = report
+                .materials
+                .iter()
+                .map(|material| (&*material.name, (material.error.clone(), &material.findings[..])));
+            match self.write_overview(&manifest, &outcomes.collect(), &out.join(OVERVIEW)) {
+                Ok(_) => report.overview = Some(format!("{OVERVIEW}/{}", crate::overview::PAGE)),
+                Err(error) => report.errors.push(error.to_string()),
+            }
             report::follow(previous.as_ref(), &mut report);
         }
         folder.write(&report)?;
@@ -65,17 +77,9 @@ fn file_hashes(Session { project, catalog, .. }: &Session, plan: &Plan) -> BTree
         files.insert(format!("`{name}`"), with_sidecar(&project.asset(name)).collect());
     }
     for path in plan.cases().flat_map(|case| case.scene.project_files(&project.root)) {
-        files.insert(
-            format!("the file {}", path.strip_prefix(&project.root).unwrap_or(&path).display()),
-            vec![path],
-        );
+        files.insert(format!("the file {}", crate::paths::within(&project.root, &path)), vec![path]);
     }
-    let hash = |paths: Vec<PathBuf>| {
-        // A file that is missing has a hash too, so that its arrival shows.
-        let bytes: Vec<_> = paths.iter().flat_map(std::fs::read).flatten().collect();
-        blake3::hash(&bytes).to_hex()[..16].to_owned()
-    };
-    files.into_iter().map(|(name, paths)| (name, hash(paths))).collect()
+    files.into_iter().map(|(name, paths)| (name, hash_scene_files(paths).to_hex()[..16].into())).collect()
 }
 
 /// Refuses a report that an earlier night left behind, so that old verdicts never stand beside a new bake.

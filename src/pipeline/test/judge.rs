@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::require_baked;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::hash::{hash_of, hash_scene_files, hex};
+use crate::paths::within;
 use crate::plane::Picture;
 use crate::project::with_sidecar;
 use crate::render::{Frame, Inputs, Renderer, Wants};
 use crate::report::{CaseResult, Check, PictureKind, ReportFolder, Status};
 use crate::scenario::{Case, Expectation, Metric};
-use crate::snapshot::{Fingerprint, Outcome, Provenance, Snapshot, Store, difference, heat_map};
+use crate::snapshot::{Fingerprint, Input, Outcome, Provenance, Snapshot, Store, difference, heat_map};
 
 pub struct Judge<'a> {
     inputs: &'a Inputs<'a>,
@@ -33,14 +35,9 @@ impl<'a> Judge<'a> {
         let mut file_hashes = HashMap::new();
         let assets = cases.iter().flat_map(|case| case.scene.assets());
         for path in assets.filter(|&name| !inputs.manifest.materials.contains_key(name)) {
-            file_hashes.entry(path).or_insert_with(|| {
-                let mut hasher = blake3::Hasher::new();
-                for file in with_sidecar(&inputs.project.asset(path)) {
-                    // The renderer reports a file that cannot be read.
-                    hasher.update(&std::fs::read(file).unwrap_or_default());
-                }
-                hasher.finalize().to_string()
-            });
+            file_hashes
+                .entry(path)
+                .or_insert_with(|| hash_scene_files(with_sidecar(&inputs.project.asset(path))).to_string());
         }
         Self {
             inputs,
@@ -138,25 +135,41 @@ impl<'a> Judge<'a> {
     pub fn provenance(&self, case: &Case) -> Provenance {
         let manifest = self.inputs.manifest;
         let (mut sources, mut settings) = (String::new(), String::new());
+        let mut inputs = BTreeMap::<_, BTreeMap<_, _>>::new();
+        let mut note = |kind, name: String, hash: &str| {
+            inputs.entry(kind).or_default().insert(name, hash.chars().take(8).collect())
+        };
         for name in case.scene.assets() {
             if let Some(record) = manifest.materials.get(name) {
                 sources += &record.source_hash;
                 settings += &record.settings_hash;
+                for (file, hash) in record.sources.values().zip(record.source_hashes.values()) {
+                    note(Input::Source, format!("{name}: {file}"), hash);
+                }
+                note(Input::Settings, format!("the material {name}"), &record.settings_hash);
             }
-            sources.extend(self.file_hashes.get(name).map(String::as_str));
+            if let Some(hash) = self.file_hashes.get(name) {
+                sources += hash;
+                note(Input::Source, name.into(), hash);
+            }
         }
-        for file in case.scene.project_files(&self.inputs.project.root) {
-            // The renderer reports a file that cannot be read.
-            sources += &crate::hash::hash_bytes(&std::fs::read(file).unwrap_or_default());
+        let root = &self.inputs.project.root;
+        for file in case.scene.project_files(root) {
+            let (name, hash) = (within(root, &file), hex(hash_scene_files([file])));
+            sources += &hash;
+            note(Input::Source, name, &hash);
         }
-        for atlas in case.scene.atlases().filter_map(|name| manifest.atlases.get(name)) {
+        for (name, atlas) in case.scene.atlases().filter_map(|name| manifest.atlases.get_key_value(name)) {
             let places = case.scene.assets().filter_map(|name| atlas.entries.get(name));
             let places: Vec<_> = places.map(|entry| (entry.rect, entry.gutter)).collect();
-            settings += &serde_json::json!([atlas.levels, atlas.format, places]).to_string();
+            let layout = serde_json::json!([atlas.levels, atlas.format, places]).to_string();
+            note(Input::Settings, format!("the atlas {name}"), &hash_of(&layout));
+            settings += &layout;
         }
         let digest = |text: String| blake3::hash(text.as_bytes()).to_hex()[..16].to_owned();
         Provenance {
             source: digest(sources),
+            inputs,
             settings: digest(settings),
             scenario: case.keys.clone(),
             relievo: env!("CARGO_PKG_VERSION").into(),

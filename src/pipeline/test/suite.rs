@@ -36,7 +36,7 @@ impl Session {
     ) -> Result<(Report, Arc<Manifest>)> {
         let (summary, renderer) = self.prepare(plan)?;
         plan.warnings(&self.catalog).into_iter().for_each(|warning| self.emit(Event::Warning(warning)));
-        let mut report = bake_report(plan, &summary);
+        let mut report = self.bake_report(plan, &summary);
         let inputs = summary.materials.iter().filter_map(|outcome| {
             Some((outcome.name.clone(), summary.manifest.materials.get(&outcome.name)?.key.clone()))
         });
@@ -109,25 +109,29 @@ impl Session {
         }
         results
     }
-}
 
-fn bake_report(plan: &Plan, summary: &Summary) -> Report {
-    let mut report = Report::default();
-    for outcome in summary.materials.iter().filter(|outcome| plan.owns(&outcome.name)) {
-        let record = summary.manifest.materials.get(&outcome.name);
-        report.materials.push(MaterialResult {
-            name: outcome.name.clone(),
-            status: outcome.status.to_string(),
-            error: outcome.error.as_ref().map(ToString::to_string),
-            source_hash: record.map(|record| record.source_hash.clone()),
-            settings_hash: record.map(|record| record.settings_hash.clone()),
-            findings: Vec::new(),
-        });
+    fn bake_report(&self, plan: &Plan, summary: &Summary) -> Report {
+        let mut report = Report::default();
+        for outcome in summary.materials.iter().filter(|outcome| plan.owns(&outcome.name)) {
+            let record = summary.manifest.materials.get(&outcome.name);
+            report.materials.push(MaterialResult {
+                name: outcome.name.clone(),
+                status: outcome.status.to_string(),
+                error: outcome.error.as_ref().map(ToString::to_string),
+                source_hash: record.map(|record| record.source_hash.clone()),
+                settings_hash: record.map(|record| record.settings_hash.clone()),
+                findings: Vec::new(),
+                settings_file: self
+                    .catalog
+                    .get(&outcome.name)
+                    .map(|material| crate::paths::within(&self.project.root, &material.settings_file)),
+            });
+        }
+        for atlas in &summary.atlases {
+            report.errors.extend(atlas.errors.iter().map(|error| format!("atlas {}: {error}", atlas.name)));
+        }
+        report
     }
-    for atlas in &summary.atlases {
-        report.errors.extend(atlas.errors.iter().map(|error| format!("atlas {}: {error}", atlas.name)));
-    }
-    report
 }
 
 #[cfg(test)]

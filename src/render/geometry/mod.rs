@@ -1,6 +1,8 @@
 //! Triangles in world space, ready to draw.
 
+mod corners;
 mod displace;
+mod fbx;
 mod gltf;
 mod projection;
 mod raster;
@@ -29,6 +31,11 @@ pub struct MeshSpec {
     pub mesh: Mesh,
     pub file: Option<PathBuf>,
     pub wrap: [Wrap; 2],
+    /// The one of `mesh.slots` that is drawn. `None`: all the others.
+    pub slot: Option<String>,
+    /// The tiles that a shape shows along an axis that clamps, and the UV at its middle.
+    pub span: Vec2,
+    pub centre: Vec2,
     /// A tile's width over its length.
     pub tile_aspect: f32,
     pub textured: bool,
@@ -44,7 +51,7 @@ impl MeshSpec {
 
     pub fn build(&self) -> Result<Triangles> {
         let mut triangles = match &self.file {
-            Some(file) => gltf::read(file, self).map_err(|error| error.in_file(file))?,
+            Some(file) => corners::read(file, self).map_err(|error| error.in_file(file))?,
             None => shapes::build(self)?,
         };
         let [x, y, z] = self.mesh.rotation.map(|degrees| degrees.to_radians() as f32);
@@ -71,6 +78,18 @@ impl MeshSpec {
             is_plain && matches!(self.mesh.shape, Shape::Plane | Shape::Cube),
             is_plain && self.mesh.shape != Shape::Sphere,
         ]
+    }
+
+    /// A file's UV, after `tiles` and `uv_rotation`.
+    fn laid(&self, uv: Vec2) -> Vec2 {
+        let tiles = self.mesh.tiles.map_or(Vec2::ONE, |tiles| tiles.axes().map(|count| count as f32).into());
+        self.uv_turn() * (uv * tiles - 0.5) + 0.5
+    }
+
+    /// What `size` does to a file.
+    fn scale(&self) -> glam::Mat4 {
+        let [width, height] = self.mesh.size.map_or([1.0; 2], |size| size.axes().map(|side| side as f32));
+        glam::Mat4::from_scale(Vec3::new(width, height, width))
     }
 
     /// Turns where texels are square, so that a long tile keeps its shape.

@@ -36,7 +36,7 @@ pub fn build(spec: &MeshSpec) -> Result<Triangles> {
     let tile = vec2(1.0, 1.0 / spec.tile_aspect);
     let size = match (mesh.size, mesh.shape) {
         (Some(size), _) => axes(size),
-        (None, Shape::Plane) => Vec2::select(repeats.into(), Vec2::splat(PLANE_SIDE), tile),
+        (None, Shape::Plane) => Vec2::select(repeats.into(), Vec2::splat(PLANE_SIDE), tile * spec.span),
         (None, _) => Vec2::ONE,
     };
     let round = matches!(mesh.shape, Shape::Sphere | Shape::Cylinder);
@@ -48,8 +48,8 @@ pub fn build(spec: &MeshSpec) -> Result<Triangles> {
     let tiles = mesh.tiles.map(axes).unwrap_or_else(|| {
         // A whole number of tiles goes round, so that the ends meet.
         let across = if round { extent.x.round().max(1.0) } else { extent.x };
-        let across = if repeats[0] { across } else { 1.0 };
-        vec2(across, if repeats[1] { across * extent.y / extent.x / tile.y } else { 1.0 })
+        let across = if repeats[0] { across } else { spec.span.x };
+        vec2(across, if repeats[1] { across * extent.y / extent.x / tile.y } else { spec.span.y })
     });
     let triangles = Triangles { tile_width: extent.x / tiles.x, ..Triangles::default() };
     let mut builder = Builder { spec, density: tiles / extent, triangles };
@@ -167,7 +167,7 @@ impl Builder<'_> {
                 vertex(
                     position,
                     normal,
-                    to_uv * coordinates + 0.5,
+                    to_uv * coordinates + self.spec.centre,
                     along(from_uv.x_axis),
                     along(from_uv.y_axis),
                 )

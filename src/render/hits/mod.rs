@@ -34,6 +34,7 @@ pub struct TraceOptions {
     pub self_shadow: bool,
     pub bends_rays: bool,
     pub reads_cones: bool,
+    pub each_layer: bool,
     /// Of a user's shader, whose workgroups are then one row high.
     pub uses_derivatives: bool,
 }
@@ -86,6 +87,7 @@ impl HitSource {
                 ("SELF_SHADOW", options.self_shadow),
                 ("BENDS_RAYS", options.bends_rays),
                 ("READS_CONES", options.reads_cones),
+                ("EACH_LAYER", options.each_layer),
             ],
         )
     }

@@ -25,6 +25,25 @@ fn uv_displacement(point: SurfacePoint) -> vec2f {
     return surface.flow_magnitude * vec2f(u, v) + surface.flow_bias;
 }
 
+// Marches each layer of a blend as if it were alone, and leaves `blend_layer` at the one whose hit is highest.
+fn trace_each_layer(point: SurfacePoint, ray: Ray) -> Hit {
+    var best: Hit;
+    var winner = 0u;
+    var highest = -1.0;
+    for (blend_layer = 0u; blend_layer < surface.height.layers; blend_layer++) {
+        let hit = trace(point, ray);
+        let sum = height_at(hit.offset) + read(weights_map, surface.height, height_origin, 0.0).r;
+        best.fetches += hit.fetches;
+        if sum > highest {
+            best = Hit(hit.offset, hit.height, best.fetches);
+            winner = blend_layer;
+            highest = sum;
+        }
+    }
+    blend_layer = winner;
+    return best;
+}
+
 @compute @workgroup_size(TILE, select(TILE, 1u, USES_DERIVATIVES))
 fn fill_hits(@builtin(global_invocation_id) invocation: vec3u) {
     let fragment = begin(invocation);
@@ -41,7 +60,8 @@ fn fill_hits(@builtin(global_invocation_id) invocation: vec3u) {
     anchor_height(point);
     progress = record.progress;
     if record.state == FINDING_HIT {
-        let hit = trace(point, ray);
+        var hit: Hit;
+        if EACH_LAYER { hit = trace_each_layer(point, ray); } else { hit = trace(point, ray); }
         record.hit = Hit(hit.offset, hit.height, record.hit.fetches + hit.fetches);
         record.state += u32(progress == 0.0);
         let reached = point.mesh_uv + hit.offset;
@@ -55,5 +75,5 @@ fn fill_hits(@builtin(global_invocation_id) invocation: vec3u) {
     }
     if record.state != TRACED { status.paused = 1u; }
     if is_discarded { record.state = SHADED; }
-    hits[fragment.index] = HitRecord(record.hit, point.uv, point.footprint, record.self_shadow, record.state, progress, u32(is_nan));
+    hits[fragment.index] = HitRecord(record.hit, point.uv, point.footprint, record.self_shadow, record.state, progress, u32(is_nan), blend_layer);
 }

@@ -191,7 +191,7 @@ fn fill_hits(@builtin(global_invocation_id) invocation: vec3u) {
         landings[fragment.index] = found.landing;
         if found.landing.triangle == 0u { return; }
         let point = surface_point(fragment);
-        record = HitRecord(Hit(vec2f(0.0), found.height, work), point.uv, point.footprint, Shadow(1.0, 0u), TRACED, 0.0, 0u);
+        record = HitRecord(Hit(vec2f(0.0), found.height, work), point.uv, point.footprint, Shadow(1.0, 0u), TRACED, 0.0, 0u, 0u);
         origin = point.position + point.frame[2] * WORLD_SHADOW_LIFT * (reach().y - reach().x);
         direction = -scene.sun.forward;
         start = 0.0;

@@ -10,6 +10,15 @@ fn level_origin(size: vec2u, level: u32) -> vec2u {
     return select(in_tail, vec2u(0u), level == 0u);
 }
 
+// The layer that is read of any map that has several. They lie one under the other.
+var<private> blend_layer: u32;
+
+fn layer_origin(mapping: Mapping) -> vec2f {
+    let size = mapping.size;
+    let rows = size.y + select(0.0, max(floor(0.5 * size.y), 1.0), size.x >= size.y);
+    return vec2f(0.0, f32(blend_layer * u32(mapping.layers > 1u)) * rows);
+}
+
 // Brings texel indices that are at most one size outside the map back into it.
 fn wrap_texel(texel: vec2f, size: vec2f, repeats: vec2f) -> vec2f {
     let turns = select(vec2f(0.0), size, texel < vec2f(0.0)) - select(vec2f(0.0), size, texel >= size);
@@ -28,7 +37,8 @@ fn lerp(a: vec4f, b: vec4f, t: f32) -> vec4f {
 // `uv` is wrapped already.
 fn read_level(map: texture_2d<f32>, mapping: Mapping, uv: vec2f, level: u32) -> vec4f {
     let size = vec2f(max(vec2u(mapping.size) >> vec2u(level), vec2u(1u)));
-    let origin = vec2f(level_origin(vec2u(mapping.size), level));
+    var origin = vec2f(level_origin(vec2u(mapping.size), level));
+    if EACH_LAYER { origin += layer_origin(mapping); }
     let centred = uv * size - 0.5;
     let position = select(centred, floor(centred + 0.5 + TIE_BREAK), mapping.filtering == FILTER_NEAREST);
     let corner = floor(position);

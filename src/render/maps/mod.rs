@@ -1,5 +1,7 @@
 //! The textures that a draw reads: where each comes from, and its copy on the GPU.
 
+mod blend;
+mod mosaic;
 mod offered;
 mod pyramid;
 mod recipe;
@@ -7,6 +9,8 @@ mod upload;
 
 use std::sync::Arc;
 
+pub use blend::{Blend, Layer};
+pub use mosaic::Mosaic;
 use offered::Offered;
 pub use pyramid::pyramid_shaders;
 use recipe::Step;
@@ -42,6 +46,7 @@ pub enum Slot {
     DetailMask,
     FlowU,
     FlowV,
+    Weights,
 }
 
 pub struct Map {
@@ -53,6 +58,8 @@ pub struct Map {
     /// The finest levels that were left out because the adapter cannot hold them.
     pub dropped_levels: usize,
     pub levels: usize,
+    /// Chains that lie one under the other.
+    pub layers: usize,
     /// Of a pyramid: its height's `seam_step` along u and v.
     pub seams: [f32; 2],
     lineage: String,
@@ -92,7 +99,7 @@ impl Maps {
         Self {
             offered: Offered::default(),
             cache: Cache::new(BUDGET, 256),
-            white: upload::upload_packed(gpu, &texel),
+            white: upload::upload_packed(gpu, &[texel]),
         }
     }
 
@@ -103,16 +110,27 @@ impl Maps {
                 return pyramid::build(gpu, &*self.get(gpu, height)?, *wrap, lineage);
             }
             let mut dropped_levels = 0;
-            let texture = self.make(gpu, recipe, &mut dropped_levels)?;
-            let (texture, dropped) = upload::fit_adapter(gpu, texture)?;
+            let layers = match &recipe.step {
+                Step::Layers(blend) => {
+                    let layer = |index| blend.assemble(Some(index), |part| self.make(gpu, part, &mut 0));
+                    (0..blend.layers.len()).map(layer).collect::<Result<_>>()?
+                }
+                _ => vec![self.make(gpu, recipe, &mut dropped_levels)?],
+            };
+            let count = layers.len();
+            let fitted = layers.into_iter().map(|layer| upload::fit_adapter(gpu, layer, count));
+            let (mut layers, dropped): (Vec<_>, Vec<_>) = fitted.collect::<Result<_>>()?;
+            let view = upload::upload_packed(gpu, &layers);
+            let (texture, dropped) = (layers.swap_remove(0), dropped[0]);
             let map = Map {
-                view: upload::upload_packed(gpu, &texture),
+                view,
+                layers: count,
                 size: [texture.width as u32, texture.height as u32],
                 dropped_levels: dropped_levels + dropped,
                 levels: texture.levels.len(),
                 seams: [0.0; 2],
                 lineage,
-                weight: 2 * texture.levels.iter().map(Vec::len).sum::<usize>(),
+                weight: (1 + count) * texture.levels.iter().map(Vec::len).sum::<usize>(),
                 texels: matches!(texture.format, TexelFormat::Grey(_)).then(|| Arc::new(texture)),
             };
             gpu.check().map(|()| map)
@@ -148,7 +166,15 @@ impl Maps {
                     ..packed
                 }
             }
-            Step::Pyramid(..) => unreachable!("a pyramid is made on the GPU"),
+            Step::Mosaic(mosaic) => {
+                let texture;
+                (texture, *dropped_levels) = mosaic.assemble(|tile| self.make(gpu, tile, &mut 0))?;
+                texture
+            }
+            Step::Blend(blend) => blend.assemble(None, |part| self.make(gpu, part, &mut 0))?,
+            Step::Pyramid(..) | Step::Layers(_) => {
+                unreachable!("`get` makes these, and nothing is made from them")
+            }
         })
     }
 }

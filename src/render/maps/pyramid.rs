@@ -10,7 +10,10 @@ use crate::render::device::{Commands, Gpu, Shader, wgsl};
 use crate::render::uniforms::{BLOCK_WIDTH, PyramidUniforms, TILE};
 
 pub fn pyramid_shaders() -> [Shader; 2] {
-    let levels = Shader::compute(&[wgsl!("uniforms", "types", "maps/filter", "maps/pyramid")], &[]);
+    let levels = Shader::compute(
+        &[wgsl!("uniforms", "types", "maps/filter", "maps/pyramid")],
+        &[("EACH_LAYER", false)],
+    );
     [levels, Shader::compute(&[wgsl!("uniforms", "maps/steps")], &[])]
 }
 
@@ -54,6 +57,7 @@ pub fn build(gpu: &Gpu, height: &Map, wrap: [Wrap; 2], lineage: String) -> Resul
         view,
         size,
         levels: levels as usize,
+        layers: 1,
         texels: None,
         dropped_levels: height.dropped_levels,
         seams: [columns, rows].map(seam_step),

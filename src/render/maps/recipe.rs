@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::super::Inputs;
+use super::{Blend, Mosaic};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::hash::hash_of;
 use crate::plane::Wrap;
 use crate::prepare;
 use crate::project::{Channel, Material, Output, Role, Settings, Source};
@@ -42,6 +44,10 @@ pub(super) enum Step {
     Reformat(Box<Recipe>, HeightFormat),
     Misread(Box<Recipe>, Misreading),
     Pyramid(Box<Recipe>, [Wrap; 2]),
+    Mosaic(Mosaic),
+    Blend(Blend),
+    /// The blend's layers by themselves, one under the other.
+    Layers(Blend),
 }
 
 impl Recipe {
@@ -98,6 +104,29 @@ impl Recipe {
             version: format!("{:?}", Stamp::of(&source.path).ok()),
             step: Step::Height(material.into()),
         })
+    }
+
+    pub fn mosaic(set: &str, mosaic: Mosaic) -> Self {
+        let Mosaic { slot, grid, tile_size, overlap, tiles } = &mosaic;
+        let lineages = Vec::from_iter(tiles.iter().map(|(_, tile)| &tile.lineage));
+        let versions = Vec::from_iter(tiles.iter().map(|(cell, tile)| (cell, &tile.version)));
+        let lineage = format!("{slot:?} of the set {set:?} {}", hash_of(&lineages));
+        Self { lineage, version: hash_of(&(grid, tile_size, overlap, versions)), step: Step::Mosaic(mosaic) }
+    }
+
+    pub fn blend(blend: Blend, keeps_layers: bool) -> Self {
+        let parts = || {
+            blend
+                .layers
+                .iter()
+                .flat_map(|layer| [Some(&layer.height), layer.weight.as_ref(), layer.map.as_ref()])
+        };
+        let lineages = Vec::from_iter(parts().map(|part| part.map(|part| &part.lineage)));
+        let settings = Vec::from_iter(blend.layers.iter().map(|layer| (layer.scale, layer.wrap)));
+        let lineage =
+            format!("blended {:?} {}", blend.slot, hash_of(&(lineages, settings, blend.depth, keeps_layers)));
+        let version = hash_of(&(blend.size, Vec::from_iter(parts().flatten().map(|part| &part.version))));
+        Self { lineage, version, step: if keeps_layers { Step::Layers(blend) } else { Step::Blend(blend) } }
     }
 
     pub fn reformatted(self, format: HeightFormat) -> Self {
@@ -161,5 +190,7 @@ fn loose(name: &str, role: Role, path: PathBuf) -> Material {
         settings: Settings::default(),
         waivers: Vec::new(),
         lint: Default::default(),
+        tile: None,
+        regions: Vec::new(),
     }
 }

@@ -11,11 +11,12 @@ use crate::texture::{HeightFormat, TexelFormat, Texture};
 const MAX_TEXELS: usize = 1 << 27;
 
 /// The chain as the adapter can hold it, and how many of its finest levels had to go.
-pub fn fit_adapter(gpu: &Gpu, mut texture: Texture) -> Result<(Texture, usize)> {
+pub fn fit_adapter(gpu: &Gpu, mut texture: Texture, layers: usize) -> Result<(Texture, usize)> {
     let limit = gpu.device.limits().max_texture_dimension_2d;
     let fits = |&level: &usize| {
         let (width, height) = texture.level_size(level);
-        width * height <= MAX_TEXELS && packed_size(width, height).iter().all(|&side| side <= limit)
+        let [across, down] = packed_size(width, height);
+        width * height <= MAX_TEXELS && across.max(down * layers as u32) <= limit
     };
     let dropped = (0..texture.levels.len()).find(fits).ok_or_else(|| {
         Diagnostic::new(format!("no level of a {}×{} map fits {}", texture.width, texture.height, gpu.label))
@@ -43,16 +44,22 @@ pub fn fit_adapter(gpu: &Gpu, mut texture: Texture) -> Result<(Texture, usize)> 
 /// Puts every level in one image, where `level_origin` in `filter.wgsl` finds it.
 ///
 /// Real mips will not do: lavapipe reads one level for a whole 2×2 quad of invocations, even in `textureLoad`.
-pub fn upload_packed(gpu: &Gpu, texture: &Texture) -> wgpu::TextureView {
-    let (width, height) = (texture.width, texture.height);
-    let view = gpu.texture(packed_size(width, height), format(texture), wgpu::TextureUsages::COPY_DST);
-    for level in 0..texture.levels.len() {
-        let origin = match level {
+pub fn upload_packed(gpu: &Gpu, layers: &[Texture]) -> wgpu::TextureView {
+    let (width, height) = (layers[0].width, layers[0].height);
+    let [across, down] = packed_size(width, height);
+    let view =
+        gpu.texture([across, down * layers.len() as u32], format(&layers[0]), wgpu::TextureUsages::COPY_DST);
+    let levels = layers
+        .iter()
+        .enumerate()
+        .flat_map(|(index, layer)| (0..layer.levels.len()).map(move |level| (index, layer, level)));
+    for (index, texture, level) in levels {
+        let [x, y] = match level {
             0 => [0, 0],
             _ if width >= height => [width - (width >> (level - 1)), height],
             _ => [width, height - (height >> (level - 1))],
         };
-        write_level(gpu, &view, texture, level, origin);
+        write_level(gpu, &view, texture, level, [x, y + index * down as usize]);
     }
     view
 }

@@ -106,6 +106,7 @@ impl Assets {
             _ => None,
         };
         let (tiling, offset, filter) = plan.sampling(&surface.maps.height);
+        let (tiling, offset) = plan.windowed(tiling, offset);
         let (magnitude, intensity) = (plan.magnitude(tile_width), surface.intensity as f32);
         let bias = keys.bias.map_or(-magnitude * plan.profile.reference_plane as f32, |bias| bias as f32);
         Ok(Some(Displacer {

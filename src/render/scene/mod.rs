@@ -2,6 +2,7 @@
 
 mod assets;
 mod capture;
+mod composed;
 mod exported;
 mod parameters;
 mod plan;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::plan::DrawPlan;
 use crate::bake::srgb;
@@ -40,6 +40,12 @@ impl DrawPlan<'_> {
         )
     }
 
+    /// From a tiling and an offset in tiles to those in the UV of its own maps.
+    pub fn windowed(&self, tiling: [f32; 2], offset: [f32; 2]) -> ([f32; 2], [f32; 2]) {
+        let [corner, size] = self.window;
+        ((Vec2::from(tiling) / size).into(), ((Vec2::from(offset) - corner) / size).into())
+    }
+
     fn height_ratio(&self) -> f32 {
         self.record.map_or(0.0, |record| self.profile.height_ratio.unwrap_or(record.height_ratio) as f32)
     }
@@ -63,6 +69,11 @@ impl DrawPlan<'_> {
         self.set_mappings(&mut uniform, maps);
         self.set_march(&mut uniform, tile_width);
         self.set_shading(&mut uniform, maps, tile_width);
+        let SurfaceUniforms { height, normal, albedo, gloss, metallic, occlusion, opacity, emissive, .. } =
+            &mut uniform;
+        for mapping in [height, normal, albedo, gloss, metallic, occlusion, opacity, emissive] {
+            (mapping.scale, mapping.offset) = self.windowed(mapping.scale, mapping.offset);
+        }
         uniform
     }
 
@@ -77,7 +88,7 @@ impl DrawPlan<'_> {
                 repeats: self.wrap.map(|wrap| f32::from(wrap == Wrap::Repeat)),
                 last_level: map.map_or(0.0, |map| (map.levels - 1) as f32),
                 filtering: filter as u32,
-                present: map.is_some().into(),
+                layers: map.map_or(0, |map| map.layers as u32),
                 mip_bias: 0.0,
             }
         };

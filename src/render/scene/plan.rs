@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use glam::Vec2;
+
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Wrap;
 use crate::project::Material;
@@ -35,6 +37,8 @@ pub struct DrawPlan<'a> {
     pub world_offset: Option<[Recipe; 2]>,
     /// Scale and offset from the tile to its atlas entry.
     pub entry: Option<[f64; 4]>,
+    /// The corner and the size of what its own maps cover, in tiles. It is more than one tile for a set.
+    pub window: [Vec2; 2],
     pub gloss_is_roughness: bool,
     /// `Map` only where there is one.
     pub normals: Normals,
@@ -46,10 +50,15 @@ pub struct DrawPlan<'a> {
 
 impl<'a> DrawPlan<'a> {
     pub fn all(inputs: &Inputs<'a>, scene: &'a Scene, side: Side) -> Result<Vec<Self>> {
-        scene.parts().map(|part| Self::new(inputs, part, side)).collect()
+        let plan = |part: Part<'a>| match &part.surface.blend {
+            Some(blend) => Self::of_blend(inputs, scene, part, blend, side),
+            None if !part.tiles.is_empty() => Self::of_set(inputs, part, side),
+            None => Self::single(inputs, part, side),
+        };
+        scene.parts().map(plan).collect()
     }
 
-    fn new(inputs: &Inputs<'a>, part: Part<'a>, side: Side) -> Result<Self> {
+    pub(super) fn single(inputs: &Inputs<'a>, part: Part<'a>, side: Side) -> Result<Self> {
         let surface = part.surface;
         let baked = part.material.map(|name| baked_material(inputs, name)).transpose()?;
         let record = baked.map(|(_, record)| record);
@@ -65,6 +74,7 @@ impl<'a> DrawPlan<'a> {
             maps: BTreeMap::new(),
             world_offset: None,
             entry: None,
+            window: [Vec2::ZERO, Vec2::ONE],
             gloss_is_roughness: false,
             normals: Normals::Mesh,
             alpha: if masks { Alpha::Masked } else { surface.alpha },
@@ -73,6 +83,9 @@ impl<'a> DrawPlan<'a> {
                 mesh: part.mesh.clone(),
                 file: part.mesh.file.as_ref().map(|file| inputs.project.asset(file)),
                 wrap: own_wrap,
+                slot: part.slot.map(String::from),
+                span: Vec2::ONE,
+                centre: Vec2::splat(0.5),
                 tile_aspect: record.map_or(1.0, |record| record.size[0] as f32 / record.size[1] as f32),
                 textured: baked.is_some(),
                 displaced: surface.technique == Technique::Displace,

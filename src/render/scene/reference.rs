@@ -11,8 +11,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::render::profile::Profile;
 use crate::scenario::Scene;
 use crate::scenario::scene::{
-    Detail, HeightRatio, Mesh, NormalBlend, Object, Projected, Reference, ReferenceRay, Shadow, Shape, Space,
-    Surface, Technique, TranslucentPolicy, View,
+    Blend, BlendedParallax, Detail, HeightRatio, Mesh, NormalBlend, Object, Projected, Reference,
+    ReferenceRay, Shadow, Shape, Space, Surface, Technique, TranslucentPolicy, View,
 };
 
 /// World units. Only other objects' shadows come from the reference's shadow map, so this can be small.
@@ -20,7 +20,7 @@ const SHADOW_BIAS: f64 = 0.004;
 
 pub fn reference_scene(case: &Scene) -> Result<Scene> {
     let overrides = &case.reference;
-    let mut parts = case.parts().enumerate().map(|(index, part)| {
+    let mut parts = case.objects().enumerate().map(|(index, part)| {
         let main = if index == 0 { overrides.clone() } else { Reference::default() };
         Object {
             material: part.material.map(String::from),
@@ -45,6 +45,7 @@ pub fn reference_scene(case: &Scene) -> Result<Scene> {
         shadow: case.has_shadows().then_some(Shadow { bias: SHADOW_BIAS, caster: None, size }),
         objects: parts.collect(),
         reference: Reference::default(),
+        tiles: case.tiles.clone(),
     })
 }
 
@@ -104,6 +105,7 @@ fn faultless(surface: &Surface, overrides: &Reference) -> Surface {
             follow_parallax: true,
             ..detail
         }),
+        blend: surface.blend.clone().map(|blend| Blend { parallax: BlendedParallax::Blended, ..blend }),
         triplanar: surface.triplanar.clone(),
         layers: surface.layers.clone(),
         uv_displacement: surface.uv_displacement.clone(),

@@ -29,6 +29,7 @@ impl DrawPlan<'_> {
             rare_maps: [Slot::Metallic, Slot::Opacity, Slot::Emissive]
                 .iter()
                 .any(|slot| self.maps.contains_key(slot)),
+            each_layer: surface.marches_each_layer(),
             detail: surface.detail.is_some(),
             project_maps: self.projects_maps(),
             project_detail: surface.triplanar.is_some() && surface.detail.is_some(),
@@ -57,6 +58,7 @@ impl DrawPlan<'_> {
         let shade = ShadeOptions {
             ray_cast: source == HitSource::WORLD,
             rare_maps: cuts_out,
+            each_layer: self.part.surface.marches_each_layer(),
             project_maps: cuts_out && self.projects_maps(),
             ..Default::default()
         };
@@ -88,6 +90,7 @@ impl DrawPlan<'_> {
             uv_displacement: self.maps.contains_key(&Slot::FlowU),
             uses_derivatives: shader.is_some_and(|shader| shader.uses_derivatives),
             bends_rays: self.bends_rays() && source.can_bend(),
+            each_layer: self.part.surface.marches_each_layer(),
             reads_cones: shader.is_some() && self.maps.contains_key(&Slot::Cone),
             ..Default::default()
         }

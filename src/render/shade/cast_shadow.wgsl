@@ -7,6 +7,7 @@ fn cast_shadow(@builtin(global_invocation_id) invocation: vec3u) {
     let traced = hits[fragment.index];
     if traced.state != TRACED { return; }
     hits[fragment.index].state = SHADED;
+    blend_layer = traced.layer;
 
     var point = surface_point(fragment);
     point.uv = traced.uv;

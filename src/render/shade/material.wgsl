@@ -1,7 +1,7 @@
 // From a hit to the surface's colours and normal.
 
 fn opacity_at(chart: Chart, albedo_alpha: f32) -> f32 {
-    if RARE_MAPS && surface.opacity.present != 0u {
+    if RARE_MAPS && surface.opacity.layers != 0u {
         return surface.color.a * read_at(opacity_map, surface.opacity, chart.uv, chart.footprint).r;
     }
     return surface.color.a * albedo_alpha;
@@ -61,10 +61,10 @@ fn add_detail(base: MaterialSample, point: SurfacePoint, offset: vec2f, slope: S
         detail += chart.weight * read_at(detail_albedo_map, surface.detail_albedo, chart.uv, chart.footprint).rgb;
     }
     var material = base;
-    if surface.detail_normal.present != 0u {
+    if surface.detail_normal.layers != 0u {
         material.normal = normalize(normal);
     }
-    if surface.detail_albedo.present != 0u {
+    if surface.detail_albedo.layers != 0u {
         let laid = select(base.albedo * 2.0 * to_srgb(detail), detail, surface.detail_albedo_blend == DETAIL_MIX);
         material.albedo = mix(base.albedo, laid, amount);
     }
@@ -104,12 +104,12 @@ fn apart(other: Mapping, other_uv: vec2f, height_uv: vec2f) -> f32 {
 fn map_offset(point: SurfacePoint, offset: vec2f) -> f32 {
     let uv = point.uv + offset;
     var farthest = apart(surface.albedo, uv, uv);
-    if surface.normal.present != 0u || surface.derived_depth != 0.0 {
+    if surface.normal.layers != 0u || surface.derived_depth != 0.0 {
         farthest = max(farthest, apart(surface.normal, point.uv + normal_offset(offset), uv));
     }
-    farthest = max(farthest, f32(surface.gloss.present) * apart(surface.gloss, uv, uv));
-    farthest = max(farthest, f32(surface.metallic.present) * apart(surface.metallic, uv, uv));
-    farthest = max(farthest, f32(surface.occlusion.present) * apart(surface.occlusion, uv, uv));
-    farthest = max(farthest, f32(surface.opacity.present) * apart(surface.opacity, uv, uv));
-    return max(farthest, f32(surface.emissive.present) * apart(surface.emissive, uv, uv));
+    farthest = max(farthest, f32(surface.gloss.layers != 0u) * apart(surface.gloss, uv, uv));
+    farthest = max(farthest, f32(surface.metallic.layers != 0u) * apart(surface.metallic, uv, uv));
+    farthest = max(farthest, f32(surface.occlusion.layers != 0u) * apart(surface.occlusion, uv, uv));
+    farthest = max(farthest, f32(surface.opacity.layers != 0u) * apart(surface.opacity, uv, uv));
+    return max(farthest, f32(surface.emissive.layers != 0u) * apart(surface.emissive, uv, uv));
 }

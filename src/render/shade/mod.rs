@@ -17,6 +17,7 @@ pub struct ShadeOptions {
     pub detail: bool,
     pub project_maps: bool,
     pub project_detail: bool,
+    pub each_layer: bool,
 }
 
 impl ShadeOptions {
@@ -36,6 +37,7 @@ impl ShadeOptions {
             ("DETAIL", self.detail),
             ("PROJECT_MAPS", self.project_maps),
             ("PROJECT_DETAIL", self.project_detail),
+            ("EACH_LAYER", self.each_layer),
         ];
         let geometry: &[File] =
             if self.ray_cast { wgsl!("geometry/ray_cast") } else { wgsl!("geometry/rasterised") };

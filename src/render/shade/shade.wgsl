@@ -23,6 +23,7 @@ fn shade(@builtin(global_invocation_id) invocation: vec3u) {
     let traced = hits[fragment.index];
     if traced.state != TRACED { return; }
     hits[fragment.index].state = SHADED;
+    blend_layer = traced.layer;
 
     var point = surface_point(fragment);
     let sides = footprint_sides(point.footprint, surface.texels_per_uv);
@@ -64,7 +65,7 @@ fn shade(@builtin(global_invocation_id) invocation: vec3u) {
         material.normal,
         point.distance + behind,
         map_offset(point, offset),
-        max(min(sides.x, sides.y), 1.0) * f32(surface.height.present),
+        max(min(sides.x, sides.y), 1.0) * f32(surface.height.layers != 0u),
         traced.hit.fetches + traced.self_shadow.fetches,
         (u32(visibility < 0.5) * SHADOWED) | (traced.is_nan * GAVE_NAN),
     );

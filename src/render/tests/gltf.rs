@@ -239,9 +239,36 @@ fn what_is_not_drawn_is_named() {
 }
 
 #[test]
-fn another_format_is_told_which_are_read() {
-    let lab = Lab::probe();
-    lab.write("assets/rock.obj", "v 0 0 0\n");
-    let error = lab.try_render("mesh.file = 'rock.obj'", false).unwrap_err().to_string();
-    assert!(error.contains("rock.obj") && error.contains(".gltf and .glb"), "{error}");
+fn meshopt_compression_is_undone() {
+    let mut quad = Quad::new();
+    let uvs = [[0.5_f32, 0.0], [2.5, 0.0], [0.5, 1.0], [2.5, 1.0]];
+    let mut compressed = |bytes: Vec<u8>,
+                          mode: &str,
+                          [stride, count]: [usize; 2],
+                          (component, kind): (u32, &str)| {
+        let name = format!("{mode}.bin");
+        quad.lab.write(&format!("assets/{name}"), &bytes);
+        let stored = quad.push("buffers", json!({ "uri": name, "byteLength": bytes.len() }));
+        let absent = json!({ "byteLength": stride * count, "extensions": { "EXT_meshopt_compression": { "fallback": true } } });
+        let keys = json!({ "buffer": stored, "byteLength": bytes.len(), "byteStride": stride, "count": count, "mode": mode });
+        let view = json!({ "buffer": quad.push("buffers", absent), "byteLength": stride * count, "extensions": { "EXT_meshopt_compression": keys } });
+        let view = quad.push("bufferViews", view);
+        quad.push(
+            "accessors",
+            json!({ "bufferView": view, "componentType": component, "count": count, "type": kind }),
+        )
+    };
+    let uvs = compressed(meshopt::encode_vertex_buffer(&uvs).unwrap(), "ATTRIBUTES", [8, 4], (FLOAT, "VEC2"));
+    let indices = compressed(
+        meshopt::encode_index_buffer(&[0, 2, 1, 1, 2, 3], 4).unwrap(),
+        "TRIANGLES",
+        [2, 6],
+        (5123, "SCALAR"),
+    );
+    quad.primitive()["attributes"]["TEXCOORD_0"] = uvs.into();
+    quad.primitive()["indices"] = indices.into();
+    quad.root["extensionsRequired"] = json!(["EXT_meshopt_compression"]);
+    quad.assert_uvs(|place| vec2(0.5 + 2.0 * place.x, place.y));
+    quad.lab.write("assets/ATTRIBUTES.bin", [0xff; 200]);
+    assert!(quad.try_render("").unwrap_err().message.contains("damaged"));
 }

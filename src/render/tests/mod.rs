@@ -1,11 +1,14 @@
 //! The renderer against values worked out on paper, and against a ray marcher that shares no code with it.
 //! They need an adapter, and fail without one.
 
+mod blends;
 mod displacement;
 mod exact;
 mod frames;
 mod gltf;
 mod meshes;
+mod other_formats;
+mod portability;
 mod sampling;
 mod shading;
 mod shadows;
@@ -80,10 +83,10 @@ impl Lab {
 
     fn with_inputs<T>(&self, use_them: impl FnOnce(&Inputs<'_>) -> T) -> T {
         let project = Project::open(self.0.path(), &Default::default()).unwrap();
-        let catalog = project.catalog().unwrap();
-        let summary = bake::Baker::new(&project)
-            .run(&project, &catalog, &Default::default(), &Cancel::default(), &|_| {})
-            .unwrap();
+        let mut baker = bake::Baker::new(&project);
+        let catalog = baker.survey(project.catalog().unwrap());
+        let summary =
+            baker.run(&project, &catalog, &Default::default(), &Cancel::default(), &|_| {}).unwrap();
         assert!(summary.passed());
         use_them(&Inputs { project: &project, catalog: &catalog, manifest: &summary.manifest })
     }

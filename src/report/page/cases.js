@@ -1,11 +1,23 @@
 
 const { cases, scenarios } = JSON.parse(document.getElementById("data").textContent);
-const [filter, failuresOnly, list, detail] = ["filter", "failures", "list", "detail"].map((id) => document.getElementById(id));
+const [filter, material, failuresOnly, list, detail] = ["filter", "material", "failures", "list", "detail"].map((id) => document.getElementById(id));
 const titleOf = (entry) => (entry.name ? `${entry.scenario}/${entry.name}` : entry.scenario);
+const causeButtons = [...document.querySelectorAll(".cause")];
 const badge = (status) => element("span", { class: `status ${status}` }, status);
 
 /** Pixels. Rows have one height, so that only those in view need to exist. */
 const ROW_HEIGHT = 44;
+
+/** A case's name without the keys of its sweep, which are the same in all its neighbours. */
+const briefName = (entry) => entry.name.replace(/(^|,)[\w.]*?(\w+)=/g, "$1$2 ").replaceAll(",", ", ");
+
+/** Text that gives way in its middle, since names that share their start differ at their end. */
+function clipped(text) {
+  const letters = [...text];
+  const cut = Math.max(0, letters.length - 18);
+  return element("span", { class: "clipped" }, element("i", {}, letters.slice(0, cut).join("")), letters.slice(cut).join(""));
+}
+
 let shown = cases;
 let selected = null;
 
@@ -22,19 +34,22 @@ function drawList() {
         onclick: () => select(entry),
       },
       badge(entry.status),
-      element("span", { class: "names" }, element("b", {}, entry.scenario), element("span", {}, entry.name)),
+      element("span", { class: "names" }, element("b", {}, entry.scenario), clipped(briefName(entry))),
     );
   const rows = shown.slice(first, first + Math.ceil(list.clientHeight / ROW_HEIGHT) + 1).map(row);
   list.replaceChildren(element("div", { style: `height:${shown.length * ROW_HEIGHT}px` }, rows));
 }
 
-/** Every word must occur in the case's status, name or material. */
 function applyFilter() {
-  const words = filter.value.toLowerCase().split(/\s+/);
-  shown = cases.filter((entry) => {
-    const text = `${entry.status} ${titleOf(entry)} ${entry.material ?? ""}`.toLowerCase();
-    return !(failuresOnly.checked && entry.status === "pass") && words.every((word) => text.includes(word));
-  });
+  const matches = searchFor(filter.value);
+  const cause = causeButtons.find((button) => button.ariaPressed === "true")?.dataset.cause;
+  shown = cases.filter(
+    (entry) =>
+      !(failuresOnly.checked && entry.status === "pass") &&
+      (!material.value || entry.material === material.value) &&
+      (!cause || entry.cause === cause) &&
+      matches([entry.status, titleOf(entry), entry.material], [entry.status, entry.scenario, entry.case, entry.material]),
+  );
   document.getElementById("shown").textContent = `${shown.length} of ${cases.length}`;
   list.scrollTop = 0;
   drawList();
@@ -89,17 +104,42 @@ function select(entry) {
   );
 }
 
+/** Shows the case that the address names, whatever the filters were. */
+function followLink() {
+  const link = location.hash.slice(1);
+  const named = new URLSearchParams(`case=${link.replaceAll("+", "%2B")}`).get("case");
+  const entry = cases.find((entry) => titleOf(entry) === named);
+  if (entry && !shown.includes(entry)) {
+    [filter.value, material.value, failuresOnly.checked] = ["", "", false];
+    for (const button of causeButtons) button.ariaPressed = "false";
+  }
+  selected = entry;
+  applyFilter();
+  if (!link || entry) return;
+  selected = null;
+  history.replaceState(null, "", `#${link}`);
+  drawList();
+  detail.replaceChildren(element("p", { id: "unknown", class: "reason" }, `This report has no case named ${named}.`));
+}
+
 document.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (step) select(shown[shown.indexOf(selected) + step] ?? selected);
-  else if (event.key === "/" && event.target !== filter) filter.focus();
-  else return;
+  if (!step || event.target === material) return;
+  select(shown[shown.indexOf(selected) + step] ?? selected);
   event.preventDefault();
 });
-filter.addEventListener("input", applyFilter);
-failuresOnly.addEventListener("change", applyFilter);
+focusOnSlash(filter);
+const materials = [...new Set(cases.map((entry) => entry.material).filter(Boolean))].sort();
+for (const name of materials) material.append(element("option", { value: name }, name));
+for (const control of [filter, material, failuresOnly]) control.addEventListener("input", applyFilter);
+material.addEventListener("change", applyFilter);
+for (const button of causeButtons) {
+  button.addEventListener("click", () => {
+    for (const other of causeButtons) other.ariaPressed = String(other === button && other.ariaPressed !== "true");
+    applyFilter();
+  });
+}
 list.addEventListener("scroll", drawList);
 new ResizeObserver(drawList).observe(list);
-
-selected = cases.find((entry) => `#${encodeURIComponent(titleOf(entry))}` === location.hash);
-applyFilter();
+addEventListener("hashchange", followLink);
+followLink();

@@ -15,6 +15,29 @@ function element(tag, attributes = {}, ...children) {
   return node;
 }
 
+/**
+ * Whether `texts` hold every word of a search. A word in quotes must be a whole one of `names`, and one after a
+ * minus must be absent.
+ */
+function searchFor(query) {
+  const terms = [...query.toLowerCase().matchAll(/(-?)(?:"([^"]*)"?|(\S+))/g)];
+  return (texts, names) => {
+    const text = texts.join(" ").toLowerCase();
+    const holds = (whole, part) => (part ? text.includes(part) : names.some((name) => name?.toLowerCase() === whole));
+    return terms.every(([, minus, whole, part]) => holds(whole, part) !== Boolean(minus));
+  };
+}
+
+/** `/` goes to the search field, and selects its text so that typing replaces it. */
+function focusOnSlash(field) {
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "/" || event.target === field) return;
+    field.focus();
+    field.select();
+    event.preventDefault();
+  });
+}
+
 /** Three significant digits. */
 function figure(value) {
   return typeof value === "number" ? String(Math.abs(value) >= 1000 ? Math.round(value) : +value.toPrecision(3)) : "–";

@@ -8,13 +8,9 @@ use serde_json::json;
 use super::{CaseResult, MaterialResult, Report, count};
 use crate::lint::Severity;
 
-const STYLE: &str = include_str!("style.css");
-const SCRIPT: &str = concat!(
-    include_str!("dom.js"),
-    include_str!("plot.js"),
-    include_str!("viewer.js"),
-    include_str!("cases.js")
-);
+pub const STYLE: &str = include_str!("style.css");
+pub const DOM: &str = include_str!("dom.js");
+const SCRIPT: &str = concat!(include_str!("plot.js"), include_str!("viewer.js"), include_str!("cases.js"));
 
 #[derive(Serialize)]
 struct Entry<'a> {
@@ -22,13 +18,12 @@ struct Entry<'a> {
     case: &'a CaseResult,
     reasons: Vec<String>,
     remarks: Vec<String>,
+    cause: Option<String>,
 }
 
 pub fn render(report: &Report) -> String {
-    let entry = |case| Entry { case, reasons: case.reasons(), remarks: case.remarks() };
+    let entry = |case| Entry { case, reasons: case.reasons(), remarks: case.remarks(), cause: case.cause() };
     let cases: Vec<_> = report.failures_first().into_iter().map(entry).collect();
-    // With no `<` in it, nothing in the data can close its script element.
-    let data = json!({ "cases": cases, "scenarios": report.scenarios }).to_string().replace('<', "\\u003c");
     let verdict = if report.passed() { "pass" } else { "fail" };
     let page = html! {
         (DOCTYPE)
@@ -44,12 +39,14 @@ pub fn render(report: &Report) -> String {
                     h1 { "relievo" }
                     span class={ "status " (verdict) } { (verdict) }
                     span #tally { (report.tally()) }
+                    @if let Some(link) = &report.overview { a #overview href=(link) { "Overview of the library" } }
                     span .quiet { (report.adapter) }
                 }
                 (notices(report))
                 main {
                     nav aria-label="Cases" {
                         input #filter type="search" placeholder="Filter by name or status  ( / )" aria-label="Filter";
+                        select #material aria-label="Material" { option value="" { "Every material" } }
                         div .bar {
                             label { input #failures type="checkbox"; " Failures only" }
                             span #shown .quiet {}
@@ -58,12 +55,17 @@ pub fn render(report: &Report) -> String {
                     }
                     article #detail { noscript { "This page needs JavaScript. report.json holds the same results." } }
                 }
-                script #data type="application/json" { (PreEscaped(data)) }
-                script { (PreEscaped(SCRIPT)) }
+                (data(&json!({ "cases": cases, "scenarios": report.scenarios })))
+                script { (PreEscaped(DOM)) (PreEscaped(SCRIPT)) }
             }
         }
     };
     page.into_string()
+}
+
+/// For the page's script. With no `<` in it, nothing in the data can close its element.
+pub fn data(value: &serde_json::Value) -> Markup {
+    html! { script #data type="application/json" { (PreEscaped(value.to_string().replace('<', "\\u003c"))) } }
 }
 
 /// Everything that is not a case.
@@ -74,8 +76,14 @@ fn notices(report: &Report) -> Markup {
     materials
         .sort_by_key(|material| (!fails(material), material.findings_of(Severity::Warning).count() == 0));
     let failed = materials.iter().filter(|material| fails(material)).count();
+    let [warnings, notes] = [Severity::Warning, Severity::Note].map(|severity| {
+        materials.iter().map(|material| material.findings_of(severity).count()).sum::<usize>()
+    });
     html! {
         section #notices {
+            @for (cause, cases) in report.common_causes() {
+                button .cause data-cause=(cause) aria-pressed="false" { b { (cases.len()) " cases: " } (cause) }
+            }
             @for error in &report.errors { p .reason { (error) } }
             @if let Some(changes) = &report.changes {
                 details #changes {
@@ -93,7 +101,8 @@ fn notices(report: &Report) -> Markup {
                 details #materials open[failed > 0] {
                     summary {
                         (report.bake_tally())
-                        @if materials.len() > failed { "; " (materials.len() - failed) " with warnings or notes" }
+                        @if warnings > 0 { "; " span .new { (count(warnings, "warning")) } }
+                        @if notes > 0 { "; " (count(notes, "note")) }
                     }
                     @for material in materials {
                         h3 { (material.name) }

@@ -1,7 +1,10 @@
 
-const PLOT = { width: 300, height: 170, left: 46, right: 14, top: 12, bottom: 36 };
+const PLOT = { width: 300, height: 170, left: 62, right: 14, top: 14, bottom: 36 };
+/** Of a digit or a letter, at most. */
+const LETTER_WIDTH = 6.2;
 const SERIES_COLOURS = ["#58a6ff", "#f0883e", "#bc8cff", "#39c5cf", "#db61a2", "#d2c057"];
-const MOST_TICKS = 6;
+/** With more names than this along an axis, none is written: a dot says its own when pointed at. */
+const MOST_NAMES = 24;
 const MOST_POINTS = 120;
 
 /**
@@ -31,6 +34,9 @@ function sweepsOf(entry, cases) {
   return sweeps.filter(({ members, at }) => new Set(members.map((other) => spell(at(other)))).size > 1);
 }
 
+/** Short enough for the margin. */
+const axisFigure = (value) => (figure(value).length > 8 ? value.toExponential(1) : figure(value));
+
 /** Numbers lie to scale; anything else is spaced evenly. */
 function horizontalScale(values) {
   const isNumeric = values.every((value) => typeof value === "number");
@@ -53,12 +59,51 @@ function thin(points, entry, metric) {
   return [...kept];
 }
 
+/** Each limit that any of `points` has on `metric`, with the stretches of the axis over which it holds. */
+function limitsOf(points, metric, place) {
+  const places = [...new Set(points.map(place))].sort((a, b) => a - b);
+  const ranks = new Map(places.map((at, rank) => [at, rank]));
+  const limits = new Map();
+  for (const point of points) {
+    for (const check of (point.checks ?? []).filter((check) => check.metric === metric)) {
+      for (const [sign, value] of [["≥", check.min], ["≤", check.max]].filter(([, value]) => value !== undefined)) {
+        const text = `${sign} ${value}`;
+        if (!limits.has(text)) limits.set(text, { text, value, held: new Set() });
+        limits.get(text).held.add(ranks.get(place(point)));
+      }
+    }
+  }
+  const stretches = (held) =>
+    [...held].filter((rank) => !held.has(rank - 1)).map((first) => {
+      let last = first;
+      while (held.has(last + 1)) last++;
+      return [places[first] - 8, places[last] + 8];
+    });
+  return [...limits.values()].map(({ text, value, held }) => ({ text, value, stretches: stretches(held) }));
+}
+
+/** Numbers are written where they have room, the last one first. Names are all written, on end if need be. */
+function axisLabels(labels, x, isNumeric, baseline) {
+  const width = (text) => text.length * LETTER_WIDTH + 4;
+  const upright = (text) => {
+    const left = Math.min(x(text), PLOT.width - width(text) / 2);
+    return element("text", { class: "tick", x: left, y: baseline, "text-anchor": "middle" }, text);
+  };
+  const fits = (a, b) => Math.abs(x(a) - x(b)) >= (width(a) + width(b)) / 2;
+  const kept = [];
+  for (const text of [labels.at(-1), ...labels.slice(0, -1)]) if (kept.every((other) => fits(text, other))) kept.push(text);
+  if (isNumeric || kept.length === labels.length) return { nodes: kept.map(upright), height: 0 };
+  if (labels.length > MOST_NAMES) return { nodes: [], height: 0 };
+  const turned = (text) =>
+    element("text", { class: "tick", transform: `translate(${x(text) + 3} ${baseline - 8}) rotate(-90)`, "text-anchor": "end" }, text);
+  return { nodes: labels.map(turned), height: Math.max(...labels.map(width)) - 10 };
+}
+
 function plot(entry, metric, { key, members, at, series }, select) {
   const points = members.filter((other) => metric in other.metrics);
   const { x, isNumeric, labels } = horizontalScale(points.map(at));
-  const checks = (entry.checks ?? []).filter((check) => check.metric === metric);
-  const limits = checks.flatMap((check) => [check.min, check.max]).filter((limit) => limit !== undefined);
-  const top = Math.max(...points.map((other) => other.metrics[metric]), ...limits) || 1;
+  const limits = limitsOf(points, metric, (other) => x(at(other)));
+  const top = [...points.map((other) => other.metrics[metric]), ...limits.map(({ value }) => value)].reduce((a, b) => Math.max(a, b), 0) || 1;
   const floor = PLOT.height - PLOT.bottom;
   const y = (value) => floor - ((floor - PLOT.top) * value) / top;
   const rule = (value, kind) =>
@@ -81,21 +126,26 @@ function plot(entry, metric, { key, members, at, series }, select) {
     return element("g", { color: colour(name) }, isNumeric && element("polyline", { points: path }), own.map(dot));
   });
 
-  const step = Math.ceil(labels.length / MOST_TICKS);
-  const ticks = labels.filter((_, index) => index % step === 0);
-  const room = Math.floor(38 / ticks.length);
-  const clip = (text) => (text.length > room ? `${text.slice(0, room - 1)}…` : text);
+  const ticks = axisLabels(labels, x, isNumeric, floor + 16);
+  const height = PLOT.height + ticks.height;
+  const limit = ({ text, value, stretches }) =>
+    element(
+      "g",
+      { class: "limit" },
+      stretches.map(([x1, x2]) => element("line", { x1, x2, y1: y(value), y2: y(value) })),
+      label(text, Math.min(stretches[0][0], PLOT.width - text.length * LETTER_WIDTH), y(value) - 4, "start"),
+    );
   return element(
     "figure",
     { class: "plot" },
     element("figcaption", {}, metric, names.map((name) => name && element("span", { style: `color:${colour(name)}` }, name))),
     element(
       "svg",
-      { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": `${metric} along ${key}` },
-      [0, top / 2, top].flatMap((value) => [rule(value, "grid"), label(figure(value), PLOT.left - 8, y(value) + 3, "end")]),
-      limits.map((limit) => rule(limit, "limit")),
-      ticks.map((tick) => label(clip(tick), x(tick), floor + 16, "middle")),
-      label(key, (PLOT.left + PLOT.width) / 2, PLOT.height - 4, "middle"),
+      { viewBox: `0 0 ${PLOT.width} ${height}`, role: "img", "aria-label": `${metric} along ${key}` },
+      [0, top / 2, top].flatMap((value) => [rule(value, "grid"), label(axisFigure(value), PLOT.left - 10, y(value) + 3, "end")]),
+      limits.map(limit),
+      ticks.nodes,
+      label(key, (PLOT.left + PLOT.width) / 2, height - 4, "middle"),
       lines,
     ),
   );

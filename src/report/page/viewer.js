@@ -43,7 +43,9 @@ function viewer(entry) {
   const choice = (label, isChosen, change) => {
     const choose = () => {
       Object.assign(preferred, change);
-      root.replaceWith(viewer(entry));
+      const next = viewer(entry);
+      root.replaceWith(next);
+      [...next.querySelectorAll("button")].find((button) => button.textContent === label).focus();
     };
     return element("button", { "aria-pressed": String(isChosen), onclick: choose }, label);
   };

@@ -25,12 +25,18 @@ impl Scene {
             let message = "only the main surface can be rendered as it is exported".into();
             return Err(Conflict { key: format!("objects.{index}.surface.export"), message });
         }
+        if self.parts().count() > 65 {
+            return Err(Conflict {
+                key: "mesh".into(),
+                message: "a scene may have 65 objects, slots included".into(),
+            });
+        }
         let in_world = self.reference.space == Space::World;
         if in_world && self.reference.ray == ReferenceRay::Technique {
             let message = "a reference in world space follows the eye's own ray".into();
             return Err(Conflict { key: "reference.ray".into(), message });
         }
-        for (index, part) in self.parts().enumerate() {
+        for (index, part) in self.objects().enumerate() {
             if let Some((key, message)) = conflict(part, in_world) {
                 let key = if index == 0 { key.into() } else { format!("objects.{}.{key}", index - 1) };
                 return Err(Conflict { key, message: message.into() });
@@ -78,7 +84,7 @@ impl Scene {
 }
 
 fn conflict(
-    Part { material, mesh, surface }: Part<'_>,
+    Part { material, mesh, surface, tiles, .. }: Part<'_>,
     in_world: bool,
 ) -> Option<(&'static str, &'static str)> {
     let projects_all = surface.triplanar.as_ref().is_some_and(|t| t.maps == Projected::All);
@@ -90,7 +96,47 @@ fn conflict(
         || surface.format.is_some()
         || surface.atlas.is_some()
         || surface.silhouette;
+    let is_composed = surface.blend.is_some() || !tiles.is_empty();
+    let is_layer = |name: &String| name == "same" || Some(name.as_str()) == material;
     let rules = [
+        (!mesh.slots.is_empty() && mesh.file.is_none(), "mesh.slots", "only a mesh from a `file` has slots"),
+        (
+            is_composed
+                && (surface.atlas.is_some()
+                    || surface.export.is_some()
+                    || surface.technique == Technique::Capture),
+            "surface",
+            "a set or a blend cannot be read from an `atlas`, an `export` or a capture",
+        ),
+        (
+            surface.blend.is_some() && !(tiles.is_empty() && mesh.slots.is_empty()),
+            "surface.blend",
+            "a blend is of single materials, on a mesh with no `slots`",
+        ),
+        (
+            surface
+                .blend
+                .as_ref()
+                .is_some_and(|blend| blend.materials.len() < 2 || !blend.materials.iter().any(is_layer)),
+            "surface.blend.materials",
+            "a blend needs two to four `materials`, and the object's own `material` must be one of them",
+        ),
+        (
+            surface.marches_each_layer()
+                && (surface.silhouette
+                    || surface.mip_choice == MipChoice::Shifted
+                    || matches!(
+                        surface.technique,
+                        Technique::Exact | Technique::Cone | Technique::Shader | Technique::Displace
+                    )),
+            "surface.blend.parallax",
+            "`parallax = \"each\"` needs a built-in march through layers or an offset, with no `silhouette` or shifted mips",
+        ),
+        (
+            surface.mistake == super::Mistake::UnscaledLayers && surface.blend.is_none(),
+            "surface.mistake",
+            "`unscaled-layers` needs a [surface.blend]",
+        ),
         (
             surface.export.is_some() && sets_own_march,
             "surface.export",

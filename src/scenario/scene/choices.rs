@@ -114,6 +114,8 @@ pub enum Mistake {
     UnshiftedNormals,
     /// Triplanar normals are all treated as the ground projection's.
     UnswizzledNormals,
+    /// A blend takes each material's heights as they are stored, however deep that material is.
+    UnscaledLayers,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -1,5 +1,7 @@
 //! The geometry under a surface.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,8 +11,11 @@ use super::Scale;
 #[serde(default, deny_unknown_fields)]
 pub struct Mesh {
     pub shape: Shape,
-    /// A .gltf or .glb file, relative to the assets folder, in place of a shape.
+    /// A glTF, OBJ or FBX file, relative to the assets folder, in place of a shape.
     pub file: Option<String>,
+    /// A material for any of the file's material slots, by the slot's name. The others keep the object's.
+    #[schemars(extend("maxProperties" = 32))]
+    pub slots: BTreeMap<String, String>,
     /// World units: a plane's width and length, or another shape's width and height. It scales a file.
     /// Left out: 1, but a plane is 20 along each axis on which its material repeats.
     pub size: Option<Scale>,

@@ -1,6 +1,7 @@
 //! Everything that decides one case's picture. Doc comments here become the editor's tooltips, and the
 //! loader enforces the ranges that are declared for the schema.
 
+mod blend;
 mod check;
 mod choices;
 mod displacement;
@@ -13,6 +14,7 @@ mod surface;
 
 use std::path::{Path, PathBuf};
 
+pub use blend::{Blend, BlendedParallax};
 pub use choices::{Alpha, Cull, Guard, MipChoice, Mistake, Normals, Technique, TranslucentPolicy};
 pub use displacement::{DisplacedNormals, Displacement, UvDisplacement};
 pub use maps::{Filter, MapSampling, Maps, Scale};
@@ -26,6 +28,8 @@ pub use stage::{Camera, Caster, Light, Reference, ReferenceRay, Shadow, Space, V
 pub use surface::{CaptureFiles, HeightRatio, Surface};
 
 use super::Metric;
+use crate::project::Material;
+use crate::store::MaterialRecord;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
@@ -54,6 +58,9 @@ pub struct Scene {
     #[schemars(length(max = 64))]
     pub objects: Vec<Object>,
     pub reference: Reference,
+    /// Where `material` is a set: its tiles.
+    #[serde(skip)]
+    pub tiles: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -71,27 +78,64 @@ pub struct Part<'a> {
     pub material: Option<&'a str>,
     pub mesh: &'a Mesh,
     pub surface: &'a Surface,
+    /// The one of `mesh.slots` that it covers. `None`: all the rest.
+    pub slot: Option<&'a str>,
+    /// Where `material` is a set.
+    pub tiles: &'a [String],
 }
 
 impl Scene {
-    /// The main object, then the others.
+    /// A material or a set by itself: upright, and lit from its top left.
+    pub fn plain(name: &str) -> Self {
+        let mut scene = Self { material: name.into(), size: [384, 384], ..Self::default() };
+        (scene.camera.angle, scene.camera.azimuth, scene.light.azimuth) = (50.0, 270.0, 45.0);
+        scene
+    }
+
+    /// As `plain`, with the material's own opacity.
+    pub fn lit(material: &Material, record: &MaterialRecord) -> Self {
+        let mut scene = Self::plain(&material.name);
+        if let Some(alpha) = record.alpha {
+            (scene.surface.alpha, scene.surface.alpha_clip) = (alpha, material.settings.clip());
+        }
+        scene
+    }
+
+    /// The main object, then the others, each whole.
+    pub fn objects(&self) -> impl Iterator<Item = Part<'_>> {
+        let others =
+            self.objects.iter().map(|object| (object.material.as_deref(), &object.mesh, &object.surface));
+        std::iter::once((Some("same"), &self.mesh, &self.surface)).chain(others).map(
+            |(material, mesh, surface)| {
+                self.with_material(Part { material, mesh, surface, slot: None, tiles: &[] }, material)
+            },
+        )
+    }
+
+    /// The objects, each followed by its slots that have a material of their own.
     pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
-        let main = Part { material: Some(&self.material), mesh: &self.mesh, surface: &self.surface };
-        std::iter::once(main).chain(self.objects.iter().map(|object| Part {
-            material:
-                object.material.as_deref().map(|name| if name == "same" { &self.material } else { name }),
-            mesh: &object.mesh,
-            surface: &object.surface,
-        }))
+        self.objects().flat_map(move |object| {
+            let slots = object.mesh.slots.iter();
+            let slots = slots
+                .map(move |(slot, name)| self.with_material(Part { slot: Some(slot), ..object }, Some(name)));
+            std::iter::once(object).chain(slots)
+        })
+    }
+
+    /// `name` may be "same".
+    pub fn with_material<'a>(&'a self, part: Part<'a>, name: Option<&'a str>) -> Part<'a> {
+        let material = name.map(|name| if name == "same" { &self.material } else { name });
+        Part { material, tiles: if material == Some(&self.material) { &self.tiles } else { &[] }, ..part }
     }
 
     /// Everything under the assets folder that the picture depends on: names of materials, and paths of
     /// files that are read directly.
     pub fn assets(&self) -> impl Iterator<Item = &str> {
         self.parts().flat_map(|part| {
-            [part.material, part.mesh.file.as_deref()]
-                .into_iter()
+            let own = [part.material.filter(|_| part.tiles.is_empty()), part.mesh.file.as_deref()];
+            own.into_iter()
                 .flatten()
+                .chain(part.tiles.iter().map(String::as_str))
                 .chain(part.surface.borrowed_maps())
         })
     }

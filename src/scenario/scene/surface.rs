@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
+use super::Blend;
 use super::shading::Layers;
 use super::{
     Alpha, Cull, Detail, Displacement, Filter, Guard, Maps, MipChoice, Mistake, Normals, Scale, Technique,
@@ -134,6 +135,7 @@ pub struct Surface {
     #[schemars(range(min = 0.0, max = 1.0))]
     #[default(1.0)]
     pub occlusion_strength: f64,
+    pub blend: Option<Blend>,
     pub detail: Option<Detail>,
     pub triplanar: Option<Triplanar>,
     pub layers: Layers,
@@ -151,7 +153,19 @@ impl Surface {
     pub fn borrowed_maps(&self) -> impl Iterator<Item = &str> {
         let detail = self.detail.iter().flat_map(|d| [&d.normal, &d.albedo, &d.mask]).flatten();
         let world = self.displacement.world_offset.iter().map(|offset| &offset.map);
-        detail.chain(world).chain(self.uv_displacement.iter().map(|uv| &uv.map)).map(String::as_str)
+        let blend = self
+            .blend
+            .iter()
+            .flat_map(|blend| blend.materials.iter().filter(|name| *name != "same").chain(&blend.weights));
+        detail
+            .chain(world)
+            .chain(blend)
+            .chain(self.uv_displacement.iter().map(|uv| &uv.map))
+            .map(String::as_str)
+    }
+
+    pub fn marches_each_layer(&self) -> bool {
+        self.blend.as_ref().is_some_and(|blend| blend.parallax == super::BlendedParallax::Each)
     }
 }
 

@@ -120,6 +120,7 @@ impl App {
             (Some(tuning), _) => details::tuning(page, board, tuning),
             (_, Some(Item::Case(id))) => details::case(page, board, id),
             (_, Some(Item::Material(name))) => details::material(page, board, name),
+            (_, Some(Item::Set(name))) => details::set(page, board, name),
             (_, Some(Item::Atlas(name))) => details::atlas(page, board, name),
             (_, Some(Item::Unused(image))) => details::unused(page, image),
             (_, None) => details::nothing(page, board, &self.filter, self.is_on_cases),

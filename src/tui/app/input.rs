@@ -83,6 +83,7 @@ impl App {
             }
             Action::Jump(direction) => self.list().move_by(isize::from(direction) * (isize::MAX / 2)),
             Action::SwitchList => self.is_on_cases = !self.is_on_cases,
+            Action::Unfold => self.list().toggle(),
             Action::Search => self.is_typing = true,
             Action::FailuresOnly => self.filter.failures_only = !self.filter.failures_only,
             Action::Back if self.tuning.is_some() => self.tuning = None,
@@ -174,6 +175,11 @@ impl App {
                             .get(name)
                             .map(|material| material.settings_file.clone())
                             .or_else(blamed)
+                    }
+                    Item::Set(name) => {
+                        let first =
+                            loaded.catalog.sets[name].iter().find_map(|tile| loaded.catalog.get(tile));
+                        first.map(|tile| tile.settings_file.clone())
                     }
                     Item::Atlas(_) => Some(loaded.project_file()),
                     Item::Unused(image) => Some(loaded.project.assets.join(image)),

@@ -89,6 +89,7 @@ impl App {
                 self.board.loaded.scenarios.case(id).map_or(Target::Nothing, Target::Case)
             }
             (_, Some(Item::Material(name))) => Target::Material(name),
+            (_, Some(Item::Set(name))) => Target::Set(name),
             (_, Some(Item::Atlas(name))) => Target::Atlas(name),
             _ => Target::Nothing,
         }

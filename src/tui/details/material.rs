@@ -12,6 +12,7 @@ use crate::project::MATERIAL_SUFFIX;
 use crate::report::{count, figure};
 use crate::store::{FileRecord, MaterialRecord};
 use crate::tui::board::Board;
+use crate::tui::list::Item;
 use crate::tui::style::{ACCENT, Mark, Page};
 
 const HISTOGRAM_ROWS: usize = 3;
@@ -131,6 +132,17 @@ fn costs(page: &mut Page, record: &MaterialRecord) {
             [Wrap::Clamp, Wrap::Repeat] => "clamp in u, repeat in v",
         },
     );
+}
+
+pub fn set(page: &mut Page, board: &Board, name: &str) {
+    let tiles = board.loaded.catalog.sets.get(name).map_or(&[][..], Vec::as_slice);
+    let records = Vec::from_iter(tiles.iter().filter_map(|tile| board.manifest.materials.get(tile)));
+    page.fact("tiles", &format!("{}; Enter lists them", tiles.len()));
+    page.fact("memory", &HumanBytes(records.iter().map(|record| record.bytes()).sum()).to_string());
+    records.first().into_iter().for_each(|first| page.fact("range", &first.range.map(figure).join(" to ")));
+    let rows =
+        tiles.iter().filter_map(|tile| Some((tile, board.materials.row(&Item::Material(tile.clone()))?)));
+    rows.filter(|(_, row)| row.mark.needs_attention()).for_each(|(tile, row)| page.marked(row.mark, tile));
 }
 
 pub fn atlas(page: &mut Page, board: &Board, name: &str) {

@@ -4,7 +4,7 @@ mod case;
 mod material;
 
 pub use case::{case, snapshot, tuning};
-pub use material::{atlas, material, unused};
+pub use material::{atlas, material, set, unused};
 
 use super::board::Board;
 use super::list::Filter;

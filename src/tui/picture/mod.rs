@@ -1,6 +1,8 @@
 //! Pictures. They are read, scaled and encoded on a thread of their own, so that keys never wait for one.
 
 mod canvas;
+#[cfg(test)]
+mod protocol_tests;
 mod subject;
 mod viewport;
 

@@ -31,6 +31,17 @@ fn a_failing_case() {
 }
 
 #[test]
+fn a_key_that_is_let_go_does_nothing() {
+    use crossterm::event::{Event, KeyEvent, KeyEventKind, KeyModifiers};
+    let mut footer = super::footer::Footer::default();
+    let intents = [KeyEventKind::Press, KeyEventKind::Release].map(|kind| {
+        let key = Event::Key(KeyEvent::new_with_kind(KeyCode::Char('a'), KeyModifiers::NONE, kind));
+        matches!(footer.interpret(&key, super::action::Context::Case), super::footer::Intent::Do(_))
+    });
+    assert_eq!(intents, [true, false]);
+}
+
+#[test]
 fn a_material() {
     let mut fixture = Fixture::new();
     assert_snapshot!("material", fixture.press(KeyCode::Tab).frame(LARGE));

@@ -1,9 +1,11 @@
-//! Whole materials: their maps, exports and steps; cone maps; and curved surfaces.
+//! Whole materials: their maps, exports and steps; cone maps; curved surfaces; sets; and the overview.
 
 mod cones;
 mod curved;
 mod export;
 mod maps;
+mod overview;
+mod sets;
 mod steps;
 
 use image::RgbaImage;

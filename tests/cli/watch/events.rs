@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::session::Session;
 use super::{project, save_bumps, scenario};
+use crate::sandbox::Sandbox;
 
 fn of_kind<'a>(events: &'a [Value], kind: &'a str) -> impl Iterator<Item = &'a Value> {
     events.iter().filter(move |event| event["event"] == kind)
@@ -54,6 +55,35 @@ fn the_verdict_on_a_saved_height_is_that_of_its_baked_file() {
         sandbox.run(&["test", "rock", "--baked", "anew"]).exits(1);
         assert!(sandbox.read("snapshots/.pending/rock/default.png") == watched, "version {version}");
     }
+}
+
+#[test]
+fn cones_follow_a_save_and_are_those_of_a_plain_bake() {
+    let sandbox = project();
+    sandbox.write("assets/rock.material.toml", "outputs = ['cone']");
+    sandbox.write("scenarios/sand.toml", scenario("rock") + "[surface]\ntechnique = 'cone'");
+    let session = Session::settled(&sandbox, &[]);
+    let before = sandbox.read("baked/rock/cone.ktx2");
+    save_bumps(&sandbox, "assets/rock_height.png", 1);
+    assert!(session.story_through("case sand new").contains(&"case rock new".into()));
+    sandbox.run(&["bake", "--baked", "anew"]).exits(0);
+    let after = sandbox.read("baked/rock/cone.ktx2");
+    assert!(after != before && after == sandbox.read("anew/rock/cone.ktx2"));
+}
+
+#[test]
+fn a_tile_that_widens_its_sets_range_rebakes_the_others() {
+    let sandbox = Sandbox::new();
+    let save = |x: u32, top: f32| {
+        sandbox.write(&format!("assets/land_x{x}_y0.r32"), bytemuck::cast_slice(&[5.0, 6.0, 7.0, top]))
+    };
+    (0..2).for_each(|x| save(x, 8.0));
+    sandbox.write("scenarios/land.toml", scenario("land"));
+    let session = Session::settled(&sandbox, &[]);
+    save(1, 80.0);
+    let mut story = session.story_through("case land new");
+    story.sort();
+    assert_eq!(story, ["baked land_x0_y0", "baked land_x1_y0", "case land new"]);
 }
 
 #[test]

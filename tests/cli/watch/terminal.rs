@@ -90,6 +90,59 @@ fn a_key_applies_lints_fix() {
 }
 
 #[test]
+fn a_tuned_depth_reaches_the_material_and_its_export() {
+    let sandbox = project();
+    sandbox.write("relievo.toml", "export = [{ engine = 'godot', out = 'game' }]");
+    let mut pty = Pty::start(&sandbox, HALF_BLOCKS);
+    pty.resize(160, 50);
+    pty.shows("2 new")
+        .press("t")
+        .shows("miss_rate")
+        .press(".m")
+        .shows("Wrote height_ratio")
+        .press("q")
+        .gives_the_terminal_back(0);
+    let saved: toml::Table = toml::from_slice(&sandbox.read("assets/rock.material.toml")).unwrap();
+    let ratio = saved["height_ratio"].as_float().unwrap();
+    assert!(ratio > 0.05);
+    let mut pty = Pty::start(&sandbox, HALF_BLOCKS);
+    pty.resize(160, 50);
+    pty.shows("2 new").press("\t").shows("godot, in game: up to date").press("q").gives_the_terminal_back(0);
+    let resource = String::from_utf8(sandbox.read("game/rock.tres")).unwrap();
+    let scale: f64 =
+        resource.lines().find_map(|line| line.strip_prefix("heightmap_scale = ")).unwrap().parse().unwrap();
+    assert!((scale - 100.0 * ratio).abs() < 1e-3);
+}
+
+#[test]
+fn a_sets_tiles_are_folded_under_one_row() {
+    let sandbox = Sandbox::new();
+    (1001..1003).for_each(|udim| save_bumps(&sandbox, &format!("assets/hull_height.{udim}.png"), 0));
+    let mut pty = Pty::start(&sandbox, HALF_BLOCKS);
+    pty.shows("hull (set)")
+        .shows("2; Enter lists them")
+        .hides("  hull_1002")
+        .press("\r")
+        .shows("  hull_1002");
+    pty.press("\r").hides("  hull_1002").press("q").gives_the_terminal_back(0);
+}
+
+#[test]
+fn with_no_project_it_offers_to_make_one() {
+    let sandbox = Sandbox::new();
+    save_bumps(&sandbox, "My Textures/rock_height.png", 0);
+    Pty::start(&sandbox, HALF_BLOCKS).shows("Drag that folder here").press("\r").gives_the_terminal_back(0);
+    assert_eq!(std::fs::read_dir(sandbox.root()).unwrap().count(), 1);
+    let mut pty = Pty::start(&sandbox, HALF_BLOCKS);
+    pty.shows("Drag that folder here")
+        .press("nowhere\r")
+        .shows("nowhere is not a folder")
+        .press("'My Textures' \r");
+    pty.shows("? help").shows("rock").press("q").gives_the_terminal_back(0);
+    assert!(sandbox.path("My Textures/relievo.toml").exists());
+}
+
+#[test]
 fn each_graphics_protocol_can_be_forced() {
     let sandbox = Sandbox::new();
     save_bumps(&sandbox, "assets/rock_height.png", 0);

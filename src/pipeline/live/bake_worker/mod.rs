@@ -142,7 +142,7 @@ impl BakeWorker {
 
     /// Goes by the files as they are now, not by the report on the screen, which an earlier fix may have outdated.
     fn fix(&mut self, name: &str) -> Result<String> {
-        self.session.catalog = Arc::new(self.session.project.catalog()?);
+        self.session.catalog = Arc::new(self.session.find_materials(&self.session.project)?);
         let unreadable = || Diagnostic::new(format!("`{name}` cannot be read, so lint has no cure for it"));
         let material = self.session.catalog.get(name).ok_or_else(unreadable)?;
         let mut linted = self.session.lint(

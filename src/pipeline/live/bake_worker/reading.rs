@@ -25,10 +25,12 @@ impl BakeWorker {
             now.project = self.attempt(Topic::Project, project).map_or(now.project, Arc::new);
         }
         if is_reconfigured || now.needs_new_catalog(changes) {
-            let catalog = self.attempt(Topic::Assets, now.project.catalog());
+            let catalog = self.session.find_materials(&now.project);
+            let catalog = self.attempt(Topic::Assets, catalog);
             let old = &before.catalog;
             let differs = |new: &Catalog| {
-                (&new.materials, &new.broken, &new.unmatched) != (&old.materials, &old.broken, &old.unmatched)
+                (&new.materials, &new.broken, &new.unmatched, &new.sets)
+                    != (&old.materials, &old.broken, &old.unmatched, &old.sets)
             };
             now.catalog = catalog.filter(differs).map_or(now.catalog, Arc::new);
         }

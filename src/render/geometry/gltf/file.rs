@@ -7,11 +7,14 @@ use gltf::accessor::{DataType, Item, Iter};
 use serde_json::{Value, json};
 
 use super::super::check_vertex_count;
-use super::Notes;
+use super::super::corners::Notes;
+use super::meshopt;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Extensions that are applied, or that concern only what the scenario replaces: materials and lights.
-const KNOWN_EXTENSIONS: [&str; 7] = [
+const KNOWN_EXTENSIONS: [&str; 9] = [
+    "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
     "KHR_mesh_quantization",
     "KHR_texture_",
     "EXT_texture_",
@@ -23,7 +26,7 @@ const KNOWN_EXTENSIONS: [&str; 7] = [
 
 pub struct File {
     pub document: gltf::Document,
-    buffers: Vec<gltf::buffer::Data>,
+    buffers: Vec<Vec<u8>>,
     /// As written, since the `gltf` crate drops the extensions that place a texture.
     pub materials: Value,
 }
@@ -50,7 +53,7 @@ impl File {
             if ["gltf", "glb"].iter().any(|known| extension.eq_ignore_ascii_case(known)) {
                 return unreadable(error);
             }
-            Diagnostic::new("meshes are read from .gltf and .glb files only")
+            Diagnostic::new("meshes are read from .gltf, .glb, .obj and .fbx files only")
                 .with_help("export it as glTF 2.0")
         })?;
 
@@ -60,7 +63,7 @@ impl File {
             return Err(Diagnostic::new(format!(
                 "it needs the extension {name}, which relievo does not read"
             ))
-            .with_help("export it without mesh compression or instancing"));
+            .with_help("export it without Draco compression or instancing"));
         }
         notes.extend(unknown_extensions(&take("extensionsUsed")).map(|name| format!("{name} is ignored")));
         if !items(&take("animations")).is_empty() {
@@ -76,6 +79,8 @@ impl File {
         let (materials, ..) = (take("materials"), take("textures"), take("images"));
         root.insert("materials".into(), items(&materials).iter().map(|_| json!({})).collect());
 
+        let compressed = meshopt::take_views(&mut root)?;
+
         let root: gltf::json::Root = serde_json::from_value(root.into()).map_err(unreadable)?;
         // The crate's own validation indexes with these before it checks them.
         let mut attributes =
@@ -87,15 +92,22 @@ impl File {
             notes.insert(format!("only the default one of its {} scenes is drawn", root.scenes.len()));
         }
         let document = gltf::Document::from_json(root).map_err(unreadable)?;
-        let buffers = gltf::import_buffers(&document, path.parent(), blob).map_err(unreadable)?;
+        let (mut buffers, mut blob) = (Vec::new(), blob);
+        for buffer in document.buffers().take(document.buffers().len() - compressed.views.len()) {
+            let mut read =
+                || gltf::buffer::Data::from_source_and_blob(buffer.source(), path.parent(), &mut blob);
+            let is_fallback = compressed.fallbacks.contains(&buffer.index());
+            buffers.push(if is_fallback { Vec::new() } else { read().map_err(unreadable)?.0 });
+        }
+        let decoded =
+            compressed.views.iter().map(|view| view.decode(&buffers)).collect::<Result<Vec<_>>>()?;
+        buffers.extend(decoded);
         Ok(Self { document, buffers, materials })
     }
 
     pub fn material_name(&self, index: Option<usize>) -> String {
-        let Some(index) = index else { return "the default".into() };
-        self.materials[index]["name"]
-            .as_str()
-            .map_or_else(|| format!("number {index}"), |name| format!("`{name}`"))
+        let Some(index) = index else { return "default".into() };
+        self.materials[index]["name"].as_str().map_or_else(|| index.to_string(), String::from)
     }
 
     /// Elements of `N` components, of any component type, as `KHR_mesh_quantization` allows.

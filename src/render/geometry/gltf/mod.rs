@@ -1,35 +1,30 @@
-//! A user's glTF file: every triangle of its scene, posed as the file says, with one material over all of them.
+//! A user's glTF file: every triangle of its scene, posed as the file says.
 
 mod file;
+mod meshopt;
 mod primitive;
 mod uv_mapping;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
 
 use file::File;
-use glam::{Mat4, Vec3};
+use glam::Mat4;
 use primitive::Pose;
 
-use super::super::uniforms::Vertex;
-use super::{MeshSpec, Triangles, check_vertex_count};
+use super::corners::{Notes, Slots};
+use super::{MeshSpec, check_vertex_count};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// A hierarchy with more instances than this is taken to hold a cycle.
 const MAX_NODES: usize = 100_000;
 
-/// What the file holds that is not drawn, each said once.
-type Notes = BTreeSet<String>;
-
-pub fn read(path: &Path, spec: &MeshSpec) -> Result<Triangles> {
-    let mut notes = Notes::new();
-    let file = File::open(path, &mut notes)?;
-    let [width, height] = spec.mesh.size.map_or([1.0; 2], |size| size.axes().map(|side| side as f32));
-    let scale = Mat4::from_scale(Vec3::new(width, height, width));
+pub fn read(path: &Path, spec: &MeshSpec, notes: &mut Notes) -> Result<Slots> {
+    let (file, scale) = (File::open(path, notes)?, spec.scale());
     let nodes = placed_nodes(&file.document, scale)?;
     let places: HashMap<_, _> = nodes.iter().map(|(node, transform)| (node.index(), *transform)).collect();
 
-    let (mut vertices, mut materials) = (Vec::new(), BTreeSet::new());
+    let (mut slots, mut count) = (Slots::new(), 0);
     for (node, transform) in &nodes {
         let Some(mesh) = node.mesh() else { continue };
         // A skinned mesh lies where its joints put it: the specification says to ignore its own node's transform.
@@ -40,30 +35,13 @@ pub fn read(path: &Path, spec: &MeshSpec) -> Result<Triangles> {
             morph_weights: node.weights().or(mesh.weights()).unwrap_or_default(),
         };
         for primitive in mesh.primitives() {
-            let corners = primitive::corners(&file, &primitive, &pose, spec, &mut notes)?;
-            materials.extend((!corners.is_empty()).then(|| primitive.material().index()));
-            vertices.extend(corners);
-            check_vertex_count(vertices.len())?;
+            let corners = primitive::corners(&file, &primitive, &pose, spec, notes)?;
+            count += corners.len();
+            check_vertex_count(count)?;
+            slots.push((file.material_name(primitive.material().index()), corners));
         }
     }
-    if vertices.is_empty() {
-        return Err(Diagnostic::new("its scene has no triangles").with_help("export it with its faces"));
-    }
-    if materials.len() > 1 {
-        let names: Vec<_> = materials.into_iter().map(|index| file.material_name(index)).collect();
-        notes.insert(format!(
-            "it has {} materials ({}), and the scenario's one covers them all",
-            names.len(),
-            names.join(", ")
-        ));
-    }
-    let name = spec.mesh.file.as_deref().unwrap_or_default();
-    Ok(Triangles {
-        tile_width: smooth_gradients(&mut vertices),
-        indices: (0..vertices.len() as u32).collect(),
-        vertices,
-        notes: notes.into_iter().map(|note| format!("{name}: {note}")).collect(),
-    })
+    Ok(slots)
 }
 
 /// The scene's nodes, each with its transform to the world.
@@ -99,29 +77,4 @@ fn joint_matrices(
             .map_or(place, |unbind| place * Mat4::from_cols_array(unbind))
     };
     Ok(skin.joints().enumerate().map(matrix).collect())
-}
-
-/// Averages the gradients of corners that are one vertex, and returns the mesh's mean world length for a unit of u.
-fn smooth_gradients(corners: &mut [Vertex]) -> f32 {
-    let identity = |v: &Vertex| {
-        let [position, normal] = [v.position, v.normal].map(|vector| vector.to_array().map(f32::to_bits));
-        (position, normal, [v.u, v.v, v.handedness].map(f32::to_bits))
-    };
-    let mut sums: HashMap<_, (Vec3, Vec3, f32)> = HashMap::new();
-    let (mut area, mut density) = (0.0, 0.0);
-    for triangle in corners.as_chunks::<3>().0 {
-        let [a, b, c] = triangle.map(|corner| corner.position);
-        let weight = (b - a).cross(c - a).length();
-        for corner in triangle {
-            let sum = sums.entry(identity(corner)).or_default();
-            *sum = (sum.0 + weight * corner.grad_u, sum.1 + weight * corner.grad_v, sum.2 + weight);
-            area += f64::from(weight);
-            density += f64::from(weight * corner.grad_u.length());
-        }
-    }
-    for corner in corners {
-        let (grad_u, grad_v, weight) = sums[&identity(corner)];
-        (corner.grad_u, corner.grad_v) = (grad_u / weight, grad_v / weight);
-    }
-    if density > 0.0 { (area / density) as f32 } else { 1.0 }
 }

@@ -1,12 +1,12 @@
 //! One glTF primitive, from its accessors to the corners of its triangles.
 
-use glam::{Mat2, Mat3, Mat4, Vec2, Vec3, Vec4};
+use glam::Mat4;
 use gltf::mesh::{Mode, Semantic};
 use gltf::{Accessor, Primitive};
 
 use super::super::super::uniforms::Vertex;
-use super::super::{MeshSpec, vertex};
-use super::Notes;
+use super::super::MeshSpec;
+use super::super::corners::{Attributes, Notes};
 use super::file::{File, damaged};
 use super::uv_mapping::UvMapping;
 use crate::diagnostic::{Diagnostic, Result};
@@ -17,15 +17,6 @@ pub struct Pose<'a> {
     pub transform: Mat4,
     pub joints: Option<Vec<Mat4>>,
     pub morph_weights: &'a [f32],
-}
-
-/// A primitive's vertices, morphed, in its own space. Every list is as long as `positions`.
-struct Attributes {
-    positions: Vec<[f32; 3]>,
-    normals: Option<Vec<[f32; 3]>>,
-    tangents: Option<Vec<[f32; 4]>>,
-    uvs: Vec<Vec2>,
-    transforms: Vec<Mat4>,
 }
 
 /// Three vertices for each triangle, each with its triangle's own UV gradients.
@@ -40,40 +31,8 @@ pub fn corners(
         notes.insert("its loose edges and points are not drawn".into());
         return Ok(Vec::new());
     }
-    let Attributes { positions, normals, tangents, uvs, transforms } =
-        Attributes::read(file, primitive, pose, spec, notes)?;
-    let positions: Vec<_> =
-        positions.iter().zip(&transforms).map(|(&p, to)| to.transform_point3(p.into())).collect();
-    if !positions.iter().all(|p| p.is_finite()) || !uvs.iter().all(|uv| uv.is_finite()) {
-        return Err(damaged());
-    }
-
-    let mut corners = Vec::new();
-    for [a, b, c] in triangles(file, primitive, positions.len())? {
-        let mirrored = Mat3::from_mat4(transforms[a]).determinant() < 0.0;
-        let triangle = if mirrored { [a, c, b] } else { [a, b, c] };
-        let (p, uv) = (triangle.map(|index| positions[index]), triangle.map(|index| uvs[index]));
-        let Some(face) = (p[1] - p[0]).cross(p[2] - p[0]).try_normalize() else { continue };
-        let from_uv = Mat2::from_cols(uv[1] - uv[0], uv[2] - uv[0]).inverse_or_zero();
-        let along = |step: Vec2| (p[1] - p[0]) * step.x + (p[2] - p[0]) * step.y;
-        for (at, index) in triangle.into_iter().enumerate() {
-            let linear = Mat3::from_mat4(transforms[index]);
-            let normal = normals.as_ref().map_or(face, |normals| {
-                (linear.inverse().transpose() * Vec3::from(normals[index])).normalize_or(face)
-            });
-            let mut corner = vertex(p[at], normal, uv[at], along(from_uv.x_axis), along(from_uv.y_axis));
-            if let Some(tangent) = tangents.as_ref().map(|tangents| Vec4::from(tangents[index])) {
-                corner.tangent = (linear * tangent.truncate()).normalize_or(corner.tangent);
-                corner.handedness = if mirrored { -tangent.w } else { tangent.w };
-            }
-            corners.push(corner);
-        }
-    }
-    if tangents.is_none() && spec.textured && !corners.is_empty() {
-        bevy_mikktspace::generate_tangents(&mut Mikk(&mut corners))
-            .map_err(|error| Diagnostic::new(format!("cannot generate tangents: {error}")))?;
-    }
-    Ok(corners)
+    let attributes = read_attributes(file, primitive, pose, spec, notes)?;
+    attributes.corners(&triangles(file, primitive, attributes.positions.len())?, spec)
 }
 
 fn triangles(file: &File, primitive: &Primitive<'_>, vertex_count: usize) -> Result<Vec<[usize; 3]>> {
@@ -94,62 +53,57 @@ fn triangles(file: &File, primitive: &Primitive<'_>, vertex_count: usize) -> Res
     })
 }
 
-impl Attributes {
-    fn read(
-        file: &File,
-        primitive: &Primitive<'_>,
-        pose: &Pose<'_>,
-        spec: &MeshSpec,
-        notes: &mut Notes,
-    ) -> Result<Self> {
-        let material = &file.materials[primitive.material().index().unwrap_or(usize::MAX)];
-        let mappings = UvMapping::all(material);
-        let mapping = mappings.first().copied().unwrap_or_default();
-        if mappings.iter().any(|&other| other != mapping) {
-            let name = file.material_name(primitive.material().index());
-            notes.insert(format!("the textures of its material {name} lie on different UVs; every map follows the base colour's, or else the normal map's"));
-        }
-        for (semantic, _) in primitive.attributes() {
-            match semantic {
-                Semantic::Colors(_) => drop(notes.insert("its vertex colours are not drawn".into())),
-                Semantic::TexCoords(set @ 1..) if mappings.is_empty() => {
-                    notes.insert(format!(
-                        "TEXCOORD_{set} is not used, since no texture of its material names it"
-                    ));
-                }
-                _ => {}
-            }
-        }
-
-        let count = primitive.get(&Semantic::Positions).ok_or_else(damaged)?.count();
-        let reader = Reader { file, count };
-        let mut positions = reader.read(primitive.get(&Semantic::Positions))?.unwrap_or_default();
-        let mut normals = reader.read(primitive.get(&Semantic::Normals))?;
-        // glTF says to ignore tangents that come without normals.
-        let is_valid = normals.is_some() && spec.mesh.uv_rotation == 0.0 && mapping.keeps_tangents(material);
-        let mut tangents = reader.read(primitive.get(&Semantic::Tangents).filter(|_| is_valid))?;
-        for (target, &weight) in
-            primitive.morph_targets().zip(pose.morph_weights).filter(|(_, weight)| **weight != 0.0)
-        {
-            reader.morph(Some(&mut positions), target.positions(), weight)?;
-            reader.morph(normals.as_mut(), target.normals(), weight)?;
-            reader.morph(tangents.as_mut(), target.tangents(), weight)?;
-        }
-
-        let uvs = match reader.read(primitive.get(&Semantic::TexCoords(mapping.set)))? {
-            Some(uvs) => uvs,
-            None if spec.textured => {
-                return Err(Diagnostic::new(format!("a primitive has no UVs (TEXCOORD_{})", mapping.set))
-                    .with_help("unwrap it, and export it with UVs"));
-            }
-            None => vec![[0.0; 2]; count],
-        };
-        let tiles = spec.mesh.tiles.map_or(Vec2::ONE, |tiles| tiles.axes().map(|count| count as f32).into());
-        let turn = spec.uv_turn();
-        let laid = |uv: [f32; 2]| turn * (mapping.transform.transform_point2(uv.into()) * tiles - 0.5) + 0.5;
-        let transforms = reader.transforms(primitive, pose)?;
-        Ok(Self { positions, normals, tangents, uvs: uvs.into_iter().map(laid).collect(), transforms })
+fn read_attributes(
+    file: &File,
+    primitive: &Primitive<'_>,
+    pose: &Pose<'_>,
+    spec: &MeshSpec,
+    notes: &mut Notes,
+) -> Result<Attributes> {
+    let material = &file.materials[primitive.material().index().unwrap_or(usize::MAX)];
+    let mappings = UvMapping::all(material);
+    let mapping = mappings.first().copied().unwrap_or_default();
+    if mappings.iter().any(|&other| other != mapping) {
+        let name = file.material_name(primitive.material().index());
+        notes.insert(format!("the textures of its material `{name}` lie on different UVs; every map follows the base colour's, or else the normal map's"));
     }
+    for (semantic, _) in primitive.attributes() {
+        match semantic {
+            Semantic::Colors(_) => drop(notes.insert("its vertex colours are not drawn".into())),
+            Semantic::TexCoords(set @ 1..) if mappings.is_empty() => {
+                notes
+                    .insert(format!("TEXCOORD_{set} is not used, since no texture of its material names it"));
+            }
+            _ => {}
+        }
+    }
+
+    let count = primitive.get(&Semantic::Positions).ok_or_else(damaged)?.count();
+    let reader = Reader { file, count };
+    let mut positions = reader.read(primitive.get(&Semantic::Positions))?.unwrap_or_default();
+    let mut normals = reader.read(primitive.get(&Semantic::Normals))?;
+    // glTF says to ignore tangents that come without normals.
+    let is_valid = normals.is_some() && spec.mesh.uv_rotation == 0.0 && mapping.keeps_tangents(material);
+    let mut tangents = reader.read(primitive.get(&Semantic::Tangents).filter(|_| is_valid))?;
+    for (target, &weight) in
+        primitive.morph_targets().zip(pose.morph_weights).filter(|(_, weight)| **weight != 0.0)
+    {
+        reader.morph(Some(&mut positions), target.positions(), weight)?;
+        reader.morph(normals.as_mut(), target.normals(), weight)?;
+        reader.morph(tangents.as_mut(), target.tangents(), weight)?;
+    }
+
+    let uvs = match reader.read(primitive.get(&Semantic::TexCoords(mapping.set)))? {
+        Some(uvs) => uvs,
+        None if spec.textured => {
+            return Err(Diagnostic::new(format!("a primitive has no UVs (TEXCOORD_{})", mapping.set))
+                .with_help("unwrap it, and export it with UVs"));
+        }
+        None => vec![[0.0; 2]; count],
+    };
+    let laid = |uv: [f32; 2]| spec.laid(mapping.transform.transform_point2(uv.into()));
+    let transforms = reader.transforms(primitive, pose)?;
+    Ok(Attributes { positions, normals, tangents, uvs: uvs.into_iter().map(laid).collect(), transforms })
 }
 
 /// Reads accessors that hold one element for each of `count` vertices.
@@ -198,38 +152,5 @@ impl Reader<'_> {
             .into_iter()
             .map(|(sum, total)| if total > 0.0 { sum / total } else { pose.transform })
             .collect())
-    }
-}
-
-struct Mikk<'a>(&'a mut [Vertex]);
-
-impl bevy_mikktspace::Geometry for Mikk<'_> {
-    fn num_faces(&self) -> usize {
-        self.0.len() / 3
-    }
-
-    fn num_vertices_of_face(&self, _: usize) -> usize {
-        3
-    }
-
-    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.0[3 * face + corner].position.into()
-    }
-
-    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.0[3 * face + corner].normal.into()
-    }
-
-    /// MikkTSpace's v runs up the image, and glTF's down.
-    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
-        let Vertex { u, v, .. } = self.0[3 * face + corner];
-        [u, 1.0 - v]
-    }
-
-    fn set_tangent(&mut self, space: Option<bevy_mikktspace::TangentSpace>, face: usize, corner: usize) {
-        if let Some([x, y, z, sign]) = space.map(|space| space.tangent_encoded()) {
-            let vertex = &mut self.0[3 * face + corner];
-            (vertex.tangent, vertex.handedness) = (Vec3::new(x, y, z), sign);
-        }
     }
 }

@@ -1,0 +1,37 @@
+//! `relievo overview`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::bake::Resources;
+use super::{Global, Shows, Verdict, streams};
+use crate::diagnostic::Result;
+use crate::overview::PAGE;
+use crate::paths::shown;
+use crate::report::count;
+use crate::text::printable;
+
+/// Write one web page of the whole library, with each material's pictures, costs and findings
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  relievo overview --out overview    Then open overview/index.html")]
+pub struct Args {
+    /// The folder to write to
+    #[arg(short, long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    resources: Resources,
+}
+
+pub fn run(global: &Global, args: Args) -> Result<Verdict> {
+    let cards = args.resources.open(global, Shows::Stages)?.overview(&args.out)?;
+    for (name, error) in cards.iter().filter_map(|card| Some((&card.name, card.error.as_ref()?))) {
+        streams::error(format_args!("{}: {error}", printable(name)));
+    }
+    let page = args.out.join(PAGE);
+    global.say(format_args!("{}: {}", count(cards.len(), "material"), printable(&shown(&page))));
+    global.emit(&json!({ "page": shown(&page), "materials": cards }));
+    Ok(Verdict::passed_if(cards.iter().all(|card| !card.pictures.is_empty())))
+}

@@ -1,0 +1,115 @@
+//! Makes the overview of a library. Only the pictures of materials that have changed are rendered again.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::{Event, Session, lint};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::hash::hash_of;
+use crate::lint::Finding;
+use crate::overview::{self, Card, PAGE, VIEWS};
+use crate::ownership::{Ledger, Standing};
+use crate::parallel;
+use crate::paths::{for_every_system, within};
+use crate::project::Material;
+use crate::render::{Renderer, Wants};
+use crate::scenario::Scene;
+use crate::snapshot::{Effort, png_bytes};
+use crate::store::{Manifest, MaterialRecord};
+
+/// What a material's bake and lint came to: any error, and the findings.
+pub type Outcomes<'a> = BTreeMap<&'a str, (Option<String>, &'a [Finding])>;
+
+impl Session {
+    /// Bakes and lints first.
+    pub fn overview(&self, out: &Path) -> Result<Vec<Card>> {
+        self.project.reserve(out)?;
+        let summary = self.bake_only(|_| true)?;
+        let (failures, linted) = (summary.failures(), lint::run(&self.catalog, None, &|_| {}));
+        let outcomes = linted.iter().map(|report| {
+            (&*report.name, (failures.get(&report.name).map(ToString::to_string), &report.findings[..]))
+        });
+        self.write_overview(&summary.manifest, &outcomes.collect(), out)
+    }
+
+    /// With no adapter, the page says so and lacks the pictures that are not there yet.
+    pub(super) fn write_overview(
+        &self,
+        manifest: &Manifest,
+        outcomes: &Outcomes,
+        out: &Path,
+    ) -> Result<Vec<Card>> {
+        let ledger = Ledger::open(&self.project, out, "overview")?;
+        ledger.standing(PAGE)?.check(&ledger.path(PAGE), ledger.overwrite)?;
+        let (outcomes, done) = (Vec::from_iter(outcomes), AtomicUsize::new(0));
+        let (cards, renderer) = (Vec::from_iter(outcomes.iter().map(|_| OnceLock::new())), OnceLock::new());
+        parallel::for_each(outcomes.len(), |index| {
+            let (&name, (error, findings)) = outcomes[index];
+            let material = self.catalog.get(name);
+            let mut card = Card { name: name.into(), error: error.clone(), ..Card::default() };
+            if let Some((material, record)) =
+                material.zip(manifest.materials.get(name)).filter(|_| error.is_none())
+            {
+                card = Card::of(material, record);
+                match self.pictures(&ledger, &renderer, manifest, material, record) {
+                    Ok(pictures) => card.pictures = pictures,
+                    Err(error) => card.error = Some(error.to_string()),
+                }
+                card.add_findings(findings, Some(&within(&self.project.root, &material.settings_file)));
+            }
+            let exports = self.project.exports.iter().filter(|export| export.lists(name));
+            card.engines = Vec::from_iter(std::collections::BTreeSet::from_iter(
+                exports.map(|export| export.engine.to_string()),
+            ));
+            cards[index].get_or_init(|| card);
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            self.emit(Event::Progress { stage: "picturing", done, total: outcomes.len() });
+        });
+        let cards = Vec::from_iter(cards.into_iter().filter_map(OnceLock::into_inner));
+
+        let lack = renderer
+            .into_inner()
+            .and_then(Result::err)
+            .map(|error| format!("pictures are missing: {}", error.message));
+        lack.iter()
+            .for_each(|lack| self.emit(Event::Warning(Diagnostic::new(lack).in_file(ledger.path(PAGE)))));
+        ledger.write(PAGE, overview::render(&cards, lack.as_deref()).as_bytes())?;
+        let shown = HashSet::<_>::from_iter(
+            cards.iter().flat_map(|card| &card.pictures).map(|path| path.to_lowercase()),
+        );
+        let listed = Vec::from_iter(ledger.listing().files.keys().cloned());
+        for stale in listed.iter().filter(|name| *name != PAGE && !shown.contains(&name.to_lowercase())) {
+            // One that stays behind costs only its space.
+            let _ = ledger.remove(stale);
+        }
+        ledger.save().map(|()| cards)
+    }
+
+    fn pictures(
+        &self,
+        ledger: &Ledger,
+        renderer: &OnceLock<Result<Renderer>>,
+        manifest: &Manifest,
+        material: &Material,
+        record: &MaterialRecord,
+    ) -> Result<Vec<String>> {
+        let mut paths = Vec::new();
+        for (name, angle, distance) in VIEWS {
+            let path = format!("pictures/{}.{name}.png", for_every_system(&material.name));
+            let scene = overview::view(Scene::lit(material, record), angle, distance);
+            let key = hash_of(&(&record.key, &scene));
+            if ledger.entry(&path).is_none_or(|entry| entry.key != key)
+                || ledger.standing(&path)? != Standing::Ours
+            {
+                let Ok(renderer) = renderer.get_or_init(|| self.renderer()) else { break };
+                let picture = renderer.render(&self.inputs(manifest), &scene, Wants::default())?.picture()?;
+                ledger.write(&path, &png_bytes(&picture, None, Effort::Quick))?;
+                ledger.listing().files.entry(path.clone()).and_modify(|entry| entry.key = key);
+            }
+            paths.push(path);
+        }
+        Ok(paths)
+    }
+}

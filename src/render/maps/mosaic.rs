@@ -1,0 +1,84 @@
+//! The tiles of a set as one texture, with each level made of the tiles' own.
+
+use super::{Recipe, Slot};
+use crate::bake::{self, full_levels, mip_size};
+use crate::diagnostic::Result;
+use crate::texture::{HeightFormat, TexelFormat, Texture};
+
+/// A larger set is put together from coarser mips.
+const MOST_TEXELS: usize = 1 << 26;
+
+#[derive(Clone, Debug)]
+pub struct Mosaic {
+    pub slot: Slot,
+    /// Columns and rows.
+    pub grid: [usize; 2],
+    /// In texels. A tile of another size is stretched to it.
+    pub tile_size: [usize; 2],
+    /// Texels that neighbours have in common: 1 or 0.
+    pub overlap: usize,
+    /// By column and row.
+    pub tiles: Vec<([usize; 2], Recipe)>,
+}
+
+impl Mosaic {
+    pub fn size(&self) -> [usize; 2] {
+        [0, 1].map(|axis| self.grid[axis] * (self.tile_size[axis] - self.overlap) + self.overlap)
+    }
+
+    /// The texture, and how many of its finest levels were left out. `make` is called for one tile at a time.
+    pub fn assemble(&self, make: impl Fn(&Recipe) -> Result<Texture>) -> Result<(Texture, usize)> {
+        let whole = self.size();
+        let fits = |&level: &usize| mip_size(whole, level).iter().product::<usize>() <= MOST_TEXELS;
+        let dropped = (0..).find(fits).expect("the last level has one texel");
+        let (format, blank) = self.slot.blank_texel();
+        let sizes = Vec::from_iter((dropped..full_levels(whole)).map(|level| mip_size(whole, level)));
+        let mut levels = Vec::from_iter(sizes.iter().map(|[width, height]| vec![blank; width * height]));
+        for (cell, recipe) in &self.tiles {
+            let tile = make(recipe)?;
+            for (index, (size, texels)) in sizes.iter().zip(&mut levels).enumerate() {
+                let own = four_bytes(&tile, (dropped + index).min(tile.levels.len() - 1));
+                let [columns, rows] = [(0, own.width), (1, own.height)]
+                    .map(|(axis, own)| self.covered(cell[axis], axis, size[axis], own));
+                for &(y, own_y) in &rows {
+                    columns.iter().for_each(|&(x, own_x)| texels[y * size[0] + x] = own.get(own_x, own_y));
+                }
+            }
+        }
+        let levels = levels.into_iter().map(Vec::into_flattened).collect();
+        Ok((Texture { format, width: sizes[0][0], height: sizes[0][1], levels }, dropped))
+    }
+
+    /// Of `count` texels along an axis, those whose centres lie in the tile at `cell`, each with the nearest of its `own`.
+    fn covered(&self, cell: usize, axis: usize, count: usize, own: usize) -> Vec<(usize, usize)> {
+        let (side, whole) = (self.tile_size[axis], self.size()[axis] as f64);
+        let start = (cell * (side - self.overlap)) as f64;
+        let share = |texel: usize| ((texel as f64 + 0.5) * whole / count as f64 - start) / side as f64;
+        let inside = (0..count).filter(|&texel| (0.0..1.0).contains(&share(texel)));
+        inside.map(|texel| (texel, (share(texel) * own as f64) as usize)).collect()
+    }
+}
+
+/// A level as R32F or RGBA8.
+fn four_bytes(texture: &Texture, level: usize) -> crate::plane::Plane<[u8; 4]> {
+    match texture.format {
+        TexelFormat::Grey(_) => bake::decode_level(texture, level).map(f32::to_le_bytes),
+        _ => bake::decode_rgba(texture, level),
+    }
+}
+
+impl Slot {
+    /// What stands in where a part of a surface has no such map, as `four_bytes` gives it.
+    pub(super) fn blank_texel(self) -> (TexelFormat, [u8; 4]) {
+        let grey = |value: f32| (TexelFormat::Grey(HeightFormat::R32f), value.to_le_bytes());
+        match self {
+            Self::Normal => (TexelFormat::Rgba8, [128, 128, 255, 255]),
+            Self::Albedo => (TexelFormat::Rgba8Srgb, [158, 158, 158, 255]),
+            Self::Emissive => (TexelFormat::Rgba8Srgb, [0, 0, 0, 255]),
+            // As roughness.
+            Self::Gloss => grey(0.75),
+            Self::Occlusion | Self::Opacity => grey(1.0),
+            _ => grey(0.0),
+        }
+    }
+}
