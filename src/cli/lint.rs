@@ -97,6 +97,12 @@ fn print_material(global: &Global, report: &LintReport, settings_file: Option<&s
             implied.unwrap_or_default()
         ));
     }
+    if !report.undecided.is_empty() {
+        let rules = Vec::from_iter(report.undecided.iter().map(ToString::to_string)).join(" or ");
+        global.say(format_args!(
+            "  cannot tell whether it is {rules}: that takes a normal map which was made from this height"
+        ));
+    }
     for finding in &report.findings {
         global.say(format_args!("  {}[{}]: {}", finding.severity, finding.rule, printable(&finding.message)));
         global.say(format_args!("    looks: {}", finding.symptom));

@@ -33,12 +33,18 @@ struct LogSlopes {
     stated: f64,
 }
 
+pub enum Verdict {
+    AsDeclared,
+    Undecided,
+    Found(Finding),
+}
+
 /// `rise` is the normal map's slopes, oriented to agree with `stored`.
-pub fn judge(stored: &Height, rise: &[Plane<f32>; 2], settings: &Settings) -> Option<Finding> {
+pub fn judge(stored: &Height, rise: &[Plane<f32>; 2], settings: &Settings) -> Verdict {
     let [linear, decoded] = both_readings(stored).map(|plane| blurred(&resized(&plane, size_of(&rise[0]))));
     let samples = samples(&linear, &decoded, &rise.each_ref().map(|plane| blurred(&centred(plane))));
     if samples.len() < LEAST_SAMPLES {
-        return None;
+        return Verdict::Undecided;
     }
     let fit = robust_fit(samples.iter().map(|s| (DVec3::new(s.curve, s.stated, 1.0), s.gain)));
     let t = fit.coefficients.x;
@@ -49,13 +55,12 @@ pub fn judge(stored: &Height, rise: &[Plane<f32>; 2], settings: &Settings) -> Op
     let is_decoded = settings.encoding == Encoding::Srgb;
     let (declared, other) = if is_decoded { (1.0, 0.0) } else { (0.0, 1.0) };
     let miss = (t - other).abs();
-    if miss > 0.5 || fit.scatter > 2.0 * CLOSE_FIT {
-        return None;
-    }
     // Over a narrow range of heights the curve is nearly straight: any `t` fits, and none much better.
     let (before, after) = (scatter_at(declared), scatter_at(other));
-    if before < 1.1 * after {
-        return None;
+    if fit.scatter <= CLOSE_FIT && after >= 1.1 * before {
+        return Verdict::AsDeclared;
+    } else if miss > 0.5 || fit.scatter > 2.0 * CLOSE_FIT || before < 1.1 * after {
+        return Verdict::Undecided;
     }
     // A large `a` means that the normals were shaped otherwise, as a bevel tool does, and `t` can be chance.
     let leeway = if fit.coefficients.y.abs() <= 0.3 { 0.26 } else { 0.05 };
@@ -77,7 +82,7 @@ pub fn judge(stored: &Height, rise: &[Plane<f32>; 2], settings: &Settings) -> Op
             .looks("straight slopes bulge: dark parts are too steep and light parts too flat")
             .set("encoding", "srgb")
     };
-    Some(finding.weak_unless(is_clear))
+    Verdict::Found(finding.weak_unless(is_clear))
 }
 
 /// The height as stored, and decoded. The curve is undone before averaging, as the bake does.

@@ -27,6 +27,7 @@ pub use report::{Edit, Finding, LintReport, Severity, Stats};
 use crate::bake::Height;
 use crate::plane::Plane;
 use crate::project::{HeightFrom, Material, Role, Rule, Settings};
+use curve::Verdict;
 use measure::Measurements;
 
 /// A material's maps, as its settings will bake them.
@@ -57,7 +58,7 @@ pub fn judge(material: &Material, maps: &Maps, mut findings: Vec<Finding>) -> Li
     let settings = &material.settings;
     let measured = Measurements::of(maps.height);
     findings.extend(reading::voids(&measured, maps.height.facts, settings));
-    let mut implied_ratio = None;
+    let (mut implied_ratio, mut curve) = (None, Verdict::Undecided);
     match &maps.slopes {
         Some(slopes) if settings.height_from == HeightFrom::Normal => {
             findings.extend(orientation::of_normals_alone(slopes, settings));
@@ -85,12 +86,21 @@ pub fn judge(material: &Material, maps: &Maps, mut findings: Vec<Finding>) -> Li
                     if settings.invert {
                         rise = rise.map(|plane| plane.map(|slope| -slope));
                     }
-                    findings.extend(curve::judge(maps.stored, &rise, settings));
+                    curve = curve::judge(maps.stored, &rise, settings);
                 }
             }
             findings.extend(alignment.finding);
         }
         None => {}
+    }
+    let mut undecided = Vec::new();
+    match curve {
+        Verdict::Found(finding) => findings.push(finding),
+        Verdict::Undecided if settings.height_from == HeightFrom::Height => undecided.push(Rule::SrgbEncoded),
+        _ => {}
+    }
+    if maps.slopes.is_none() {
+        undecided.push(Rule::InvertedHeight);
     }
     if let Some(lightness) = maps.lightness.as_ref().filter(|_| settings.height_from != HeightFrom::Albedo) {
         findings.extend(alignment::of_albedo(&measured.reduced, lightness, maps.height.facts.size));
@@ -132,5 +142,6 @@ pub fn judge(material: &Material, maps: &Maps, mut findings: Vec<Finding>) -> Li
         histogram: measured.histogram,
         implied_ratio,
         findings,
+        undecided,
     }
 }

@@ -22,6 +22,9 @@ pub struct LintReport {
     pub implied_ratio: Option<f64>,
     /// The gravest first.
     pub findings: Vec<Finding>,
+    /// Rules of which the maps hold no evidence either way.
+    #[serde(default)]
+    pub undecided: Vec<Rule>,
 }
 
 /// Of level 0, in 0..1.
@@ -73,7 +76,15 @@ pub struct Edit {
 impl LintReport {
     pub fn unreadable(name: &str, height: Option<String>, error: &Diagnostic) -> Self {
         let findings = vec![Finding::unreadable(error)];
-        Self { name: name.into(), height, stats: None, histogram: Vec::new(), implied_ratio: None, findings }
+        Self {
+            name: name.into(),
+            height,
+            stats: None,
+            histogram: Vec::new(),
+            implied_ratio: None,
+            findings,
+            undecided: Vec::new(),
+        }
     }
 
     pub fn count(&self, severity: Severity) -> usize {

@@ -312,9 +312,9 @@ fn rival_heights_are_ranked_and_kept() {
 
 #[test]
 fn images_of_no_material_are_listed() {
-    let catalog = find(&["logo.png", "rock.tga", "rock_NH.tga", "sky_height.webp", "notes.txt"]);
+    let catalog = find(&["logo.png", "rock.tga", "rock_NH.tga", "sky_height.avif", "notes.txt"]);
     assert!(catalog.materials.is_empty());
-    assert_eq!(catalog.unmatched, ["logo.png", "rock.tga", "rock_NH.tga", "sky_height.webp"]);
+    assert_eq!(catalog.unmatched, ["logo.png", "rock.tga", "rock_NH.tga", "sky_height.avif"]);
 }
 
 #[test]

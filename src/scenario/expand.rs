@@ -141,8 +141,10 @@ impl<'a> Combination<'a> {
                 _ if name == "same" => {}
                 Ok(found) if found.len() == 1 => *name = found[0].into(),
                 found => {
-                    return found
-                        .and(Err(Fault::new(place(key), format!("`{name}` matches more than one material"))));
+                    return found.and(Err(Fault::new(
+                        place(key),
+                        format!("`{name}` matches more than one material"),
+                    )));
                 }
             }
             Ok(())

@@ -189,6 +189,7 @@ def main(binary: str, shared: Path) -> int:
         rows = [row for row in csv.DictReader(table, delimiter="\t") if ".exr" not in row["height"] + row["normal"]]
     found: Counter[str] = Counter()
     plain: Counter[str] = Counter()
+    undecided: Counter[bool] = Counter()
     problems = []
     for row in rows:
         is_plain = {}
@@ -212,6 +213,9 @@ def main(binary: str, shared: Path) -> int:
             is_missed = is_plain[name, form] and not (is_found or is_noted)
             if is_missed != (case in KNOWN_MISSES):
                 problems.append(f"{case}: {'missed' if is_missed else 'no longer missed'}")
+            if plant.rule == "srgb-encoded" and not is_found:
+                doubts = {finding["rule"] for finding in report["findings"]} | set(report["undecided"])
+                undecided[plant.rule in doubts] += 1
             if false_alarms := warnings(report) - UNPLANTED - {plant.rule} - native:
                 problems.append(f"{case}: also warns of {sorted(false_alarms)}")
             keys = {edit["key"] for finding in report["findings"] for edit in finding["fix"]}
@@ -223,6 +227,7 @@ def main(binary: str, shared: Path) -> int:
             print(f"| {name} | {found[name]} | {plain[name]} |")
             if not plain[name]:
                 problems.append(f"{name}: no formula shows it anywhere, so nothing was checked")
+    print(f"Of the other sRGB curves, lint says that it cannot tell in {undecided[True]}, and takes {undecided[False]} for linear")
     print(*problems, f"planted faults: {len(problems)} problems", sep="\n")
     return 1 if problems else 0
 

@@ -14,7 +14,9 @@ from unittest.mock import patch
 # Some constructors of its user interface's styles have defaults that are not valid Python.
 STUB = distribution("unreal-stub").locate_file("unreal/unreal.py").read_text(encoding="utf-8-sig")
 unreal: Any = sys.modules.setdefault("unreal", ModuleType("unreal"))
-exec(re.sub(r"def __init__\(self, .*Slate.*\) ->", "def __init__(self) ->", STUB), vars(unreal))
+# It also sends all output to the editor's log.
+with patch("sys.stdout"), patch("sys.stderr"):
+    exec(re.sub(r"def __init__\(self, .*Slate.*\) ->", "def __init__(self) ->", STUB), vars(unreal))
 
 
 def set_property(target: Any, name: str, value: Any) -> None:

@@ -4,6 +4,11 @@
 __chkstk:
     jmp ___chkstk_ms
 
+# flip-rs is also linked as a DLL, which nothing loads. It gets a program's start-up code, which wants this.
+    .globl WinMain
+WinMain:
+    ud2
+
     .data
     .globl _fltused
 _fltused:

@@ -7,14 +7,14 @@ rust=1.96.0
 mingw=x86_64-w64-mingw32
 
 command -v micromamba >/dev/null || { echo "This needs micromamba, to install Rust for other systems." >&2; exit 1; }
-sh "$root/.ci/install" wine wine64 mingw-w64-x86-64-dev g++-mingw-w64-x86-64-win32 xvfb xauth mesa-vulkan-drivers
+sh "$root/.ci/install" wine wine64 mingw-w64-x86-64-dev gcc-mingw-w64-x86-64-win32 g++-mingw-w64-x86-64-posix xvfb xauth mesa-vulkan-drivers
 [ -x "$tools/rust/bin/actionlint" ] || micromamba create --quiet --yes --prefix "$tools/rust" --channel conda-forge \
     rust=$rust rust-std-$windows=$rust rust-std-$macos=$rust actionlint
 
 libraries=$tools/lib
 if [ ! -f "$libraries/bcryptprimitives.dll" ]; then
     mkdir -p "$libraries"
-    for archive in /usr/$mingw/lib/lib*.a "$(dirname "$($mingw-g++-win32 -print-libgcc-file-name)")"/lib*.a; do
+    for archive in /usr/$mingw/lib/lib*.a "$(dirname "$($mingw-g++-posix -print-libgcc-file-name)")"/lib*.a; do
         name=$(basename "$archive" .a)
         ln -sf "$archive" "$libraries/${name#lib}.lib"
     done
@@ -29,8 +29,9 @@ fi
 # Under this name llvm-ar takes the options of Microsoft's archiver, which is what the `cc` crate gives it.
 binutils=$tools/rust/lib/rustlib/x86_64-unknown-linux-gnu/bin
 ln -sf "$binutils/llvm-ar" "$binutils/llvm-lib"
-export CC_x86_64_pc_windows_msvc=$mingw-gcc-win32 CXX_x86_64_pc_windows_msvc=$mingw-g++-win32
-export AR_x86_64_pc_windows_msvc="$binutils/llvm-lib" CXXSTDLIB_x86_64_pc_windows_msvc=
+# Only the POSIX build of the C++ library has std::mutex.
+export CC_x86_64_pc_windows_msvc=$mingw-gcc-win32 CXX_x86_64_pc_windows_msvc=$mingw-g++-posix
+export AR_x86_64_pc_windows_msvc="$binutils/llvm-lib" CXXSTDLIB_x86_64_pc_windows_msvc=winpthread
 flags="-Lnative=$libraries"
 for word in -lldmingw /entry:mainCRTStartup /subsystem:console /alternatename:__image_base__=__ImageBase \
     /usr/$mingw/lib/crt2.o "$libraries/runtime.o" unwind.lib stdc++.lib gcc_eh.lib mingw32.lib mingwex.lib gcc.lib msvcrt.lib; do

@@ -155,8 +155,11 @@ impl Mat<'_> {
             &["_HeightMap"],
             &["_HEIGHTMAP", "_PIXEL_DISPLACEMENT", locks[0], locks[1]],
         );
-        if self.map(Output::Emissive, true, &["_EmissiveColorMap"], &["_EMISSIVE_COLOR_MAP"]) {
+        let glows = ["_EMISSIVE_COLOR_MAP", "_EMISSIVE_MAPPING_BASE"];
+        if self.map(Output::Emissive, true, &["_EmissiveColorMap"], &glows) {
             self.colors.insert("_EmissiveColor", WHITE);
+            // `UVEmissiveMapping.SameAsBase`. With the mesh's own UVs the glow would slide against the relief.
+            self.floats.insert("_UVEmissive", 6.0);
             // Otherwise a colour of 1 is a nit, and black under any daylight exposure.
             self.floats.insert("_EmissiveExposureWeight", 0.0);
         }

@@ -116,8 +116,13 @@ pub fn material(material: &Material) -> LintReport {
         let keys = edits.map(|edit| (edit.key.clone(), edit.value.clone())).collect();
         cured.settings = cured.settings.with(keys).expect("cures are valid keys");
         sure.extend(found);
-        let LintReport { findings, implied_ratio, .. } = measure(&cured);
-        report = LintReport { findings, implied_ratio: report.implied_ratio.or(implied_ratio), ..report };
+        let LintReport { findings, implied_ratio, undecided, .. } = measure(&cured);
+        report = LintReport {
+            findings,
+            undecided,
+            implied_ratio: report.implied_ratio.or(implied_ratio),
+            ..report
+        };
     }
     report.findings.extend(sure);
     report.findings.sort_by_key(|finding| (finding.severity, finding.rule));

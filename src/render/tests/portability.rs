@@ -13,7 +13,7 @@ use crate::render::metrics::{difference_shader, measure_shader};
 use crate::render::shade::ShadeOptions;
 use crate::scenario::scene::Cull;
 
-/// A switch is a constant, so the code that is translated is the same for every setting but one.
+/// A switch is a constant, so one setting of it translates the code of all. Only those that choose files are varied.
 fn every_shader() -> HashSet<Shader> {
     let mut shaders =
         HashSet::from([measure_shader(), difference_shader(), crate::render::cones::search_shader()]);
@@ -96,10 +96,16 @@ fn compile(text: &str, stage: naga::ShaderStage, shader: &Shader) {
     };
     let options =
         glslang::CompilerOptions { source_language: glslang::SourceLanguage::HLSL, ..Default::default() };
-    let source = glslang::ShaderSource::from(text);
+    // glslang lacks the cast of 0 to an array, with which naga clears one.
+    let text = regex_lite::Regex::new(r" = \(\w+(\[\d+\])+\)0;").unwrap().replace_all(text, ";");
+    let source = glslang::ShaderSource::from(&*text);
     let input =
         glslang::ShaderInput::new(&source, stage, &options, None::<&[(&str, Option<&str>)]>, None).unwrap();
     let compiled =
         glslang::Compiler::acquire().unwrap().create_shader(input).and_then(|parsed| parsed.compile());
-    assert!(compiled.is_ok(), "{shader:?}: {}", compiled.unwrap_err());
+    if let Err(error) = compiled {
+        let log = error.to_string();
+        let line = log.split(':').find_map(|part| part.parse::<usize>().ok().filter(|line| *line > 0));
+        panic!("{log}{:?}\n{shader:?}", line.and_then(|line| text.lines().nth(line - 1)));
+    }
 }

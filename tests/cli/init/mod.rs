@@ -25,7 +25,11 @@ fn the_starter_project_passes_once_accepted_and_is_never_overwritten() {
     sandbox.run(&["lint"]).exits(0).says("0 warnings");
     let first = sandbox.run(&["test", "--json"]).exits(1).json();
     let cases = first["cases"].as_array().unwrap();
-    assert!(cases.len() >= 8 && cases.iter().all(|case| case["status"] == "new"), "{first}");
+    assert!(cases.len() >= 8);
+    for case in cases {
+        let has_snapshot = !case["name"].as_str().unwrap().starts_with("every-material");
+        assert_eq!(case["status"], if has_snapshot { "new" } else { "pass" }, "{case}");
+    }
     sandbox.run(&["accept"]).exits(0);
     sandbox.run(&["test", "tiling"]).exits(0);
 
@@ -56,10 +60,8 @@ fn textures_become_the_assets_where_they_lie() {
         assert_eq!(sandbox.read(path), image);
         if name == "brick" {
             let cases = sandbox.run(&["test", "--json", "every", "tiling"]).json()["cases"].clone();
-            assert!(
-                cases.as_array().unwrap().iter().map(|case| &case["status"]).eq([&json!("new"); 4]),
-                "{cases}"
-            );
+            let statuses = Vec::from_iter(cases.as_array().unwrap().iter().map(|case| &case["status"]));
+            assert_eq!(statuses, ["fail", "pass", "new", "new"], "a ramp does not tile: {cases}");
             assert_eq!(baked_names(&sandbox), expected);
         }
     }
