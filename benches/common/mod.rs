@@ -29,7 +29,7 @@ pub fn seconds(command: &mut Command) -> Option<f64> {
     let start = Instant::now();
     let output = command.stdin(Stdio::null()).output().ok()?;
     let seconds = start.elapsed().as_secs_f64();
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success(), "{command:?}: {output:?}");
     Some(seconds)
 }
 

@@ -20,8 +20,9 @@ pub fn write(
     fault: &(dyn Fn(io::Error) -> Diagnostic + Sync),
 ) -> Result<()> {
     let ([width, height], format) = (stream.shape.size, stream.shape.format);
+    type Convert = fn(Map, &[u8], &mut Vec<u8>);
     // PNG is big-endian.
-    let (colour, depth, convert): (_, _, fn(Map, &[u8], &mut Vec<u8>)) = match format {
+    let (colour, depth, convert): (_, _, Convert) = match format {
         TexelFormat::Grey(HeightFormat::R8) => {
             (Grayscale, Eight, |_, row, out| each(row, out, |code: [u8; 1]| code))
         }

@@ -8,8 +8,10 @@ use crate::plane::Plane;
 
 pub struct Rows<'a, T> {
     pub size: [usize; 2],
-    fill: Box<dyn FnMut(&mut Vec<T>) -> Result<()> + Send + 'a>,
+    fill: Fill<'a, T>,
 }
+
+type Fill<'a, T> = Box<dyn FnMut(&mut Vec<T>) -> Result<()> + Send + 'a>;
 
 pub type Rgba = [f32; 4];
 

@@ -11,7 +11,9 @@ fn compile(files: &[(&str, &str)], keys: &str) -> Result<Program, String> {
     let keys: UserShader =
         toml::from_str(&format!("file = '{}'\n{}", files[0].0, keys.replace(";;", "\n"))).unwrap();
     let compiled = Preprocessed::read(root.path(), &keys).and_then(|source| source.compile());
-    compiled.map_err(|error| error.to_string().replace(&format!("{}/", root.path().display()), ""))
+    compiled.map_err(|error| {
+        error.to_string().replace(&format!("{}/", root.path().display()).replace('\\', "/"), "")
+    })
 }
 
 #[test]

@@ -42,5 +42,5 @@ fn open(mut decoder: impl ImageDecoder + Send + 'static) -> Opened {
         super::each_type!(&mut samples, values => decoder.read_image(bytemuck::cast_slice_mut(values)))?;
         Ok(samples)
     };
-    Ok(orientation::upright(header, turn.into(), at_once(decode)))
+    Ok(orientation::upright(header, turn, at_once(decode)))
 }

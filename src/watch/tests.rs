@@ -9,8 +9,9 @@ use super::batch::Batch;
 use super::*;
 
 struct Watched {
-    folder: tempfile::TempDir,
+    /// Dropped first, since Windows cannot remove a folder that is watched.
     watcher: Watcher,
+    folder: tempfile::TempDir,
     notices: Receiver<Notice>,
 }
 

@@ -55,7 +55,9 @@ kill $!
 echo "windows: the bytes are Linux's, the sample passes, and a save is judged"
 
 cd "$root"
-cargo test --locked --target $windows --no-fail-fast -- "${@:2}"
+# Wine misses saves in some subfolders, and cannot remove a folder while another program lists it.
+cargo test --locked --target $windows --no-fail-fast -- "${@:2}" --skip doctor_explains_what_is_wrong \
+    --skip new_folders_renames_and_deletions_reach_the_outputs --skip a_folder_outside_the_assets_is_watched_again
 
 # A type check needs no compiled C or C++, and there is no compiler for macOS here.
 DOCS_RS=1 SDKROOT=/ CC_aarch64_apple_darwin=true CXX_aarch64_apple_darwin=true AR_aarch64_apple_darwin="$root/tests/windows/empty-archive" \

@@ -1,5 +1,7 @@
 //! Choosing an adapter.
 
+use std::sync::LazyLock;
+
 use crate::diagnostic::{Diagnostic, Result};
 
 pub const DRIVER_HELP: &str = if cfg!(windows) {
@@ -40,11 +42,13 @@ pub fn adapters() -> Vec<AdapterInfo> {
 }
 
 fn ranked_adapters() -> Vec<wgpu::Adapter> {
-    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-    descriptor.flags = wgpu::InstanceFlags::empty();
-    let descriptor = descriptor.with_env();
-    let backends = descriptor.backends;
-    let mut adapters = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
+    // Never dropped. That would unload the driver, and NVIDIA's has code to run when a thread that used it ends.
+    static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        wgpu::Instance::new(descriptor.with_env())
+    });
+    let mut adapters = pollster::block_on(INSTANCE.enumerate_adapters(wgpu::Backends::all()));
     adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
         wgpu::DeviceType::DiscreteGpu => 0,
         wgpu::DeviceType::IntegratedGpu => 1,

@@ -1,14 +1,15 @@
 //! Folders in which outputs cannot go.
 
-use super::{GODOT, exported, names, rename};
+use super::{GODOT, exported, names};
 use crate::sandbox::Sandbox;
-use crate::snapshots::{files, write_scenario, write_waves};
+use crate::snapshots::{files, write_scenario};
 
 #[test]
 fn no_output_goes_among_sources_or_snapshots_however_the_path_is_spelled() {
     let sandbox = exported(&["a", "walls/b"]);
     sandbox.write_height("assets/loose/stone.png", [4, 4], |_, _| 0.5);
     write_scenario(&sandbox, "look", "a", "[cases.stone]");
+    #[cfg_attr(not(unix), allow(unused_mut))]
     let mut folders = vec![
         ("assets/walls", "holds sources"),
         ("assets/loose", "holds sources, such as stone.png"),
@@ -18,8 +19,8 @@ fn no_output_goes_among_sources_or_snapshots_however_the_path_is_spelled() {
     ];
     #[cfg(unix)]
     {
-        write_waves(&sandbox, "lib/c", 1);
-        rename(&sandbox, "assets/lib", "share");
+        crate::snapshots::write_waves(&sandbox, "lib/c", 1);
+        super::rename(&sandbox, "assets/lib", "share");
         std::os::unix::fs::symlink("../share", sandbox.path("assets/lib")).unwrap();
         folders.extend([("assets/lib", "holds sources"), ("share", "holds sources")]);
     }

@@ -2,8 +2,10 @@
 
 mod events;
 mod files;
+#[cfg(unix)]
 mod pty;
 mod session;
+#[cfg(unix)]
 mod terminal;
 
 use std::time::Duration;

@@ -17,7 +17,6 @@ pub struct Pty {
     output: Receiver<Vec<u8>>,
     parser: vt100::Parser,
     written: Vec<u8>,
-    #[cfg(unix)]
     settings_before: String,
 }
 
@@ -36,7 +35,6 @@ impl Pty {
     /// At 80×24.
     pub fn start(sandbox: &Sandbox, args: &[&str]) -> Self {
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();
-        #[cfg(unix)]
         let settings_before = format!("{:?}", pty.master.get_termios());
         let child = pty.slave.spawn_command(command(sandbox, args)).unwrap();
         let mut reader = pty.master.try_clone_reader().unwrap();
@@ -54,7 +52,6 @@ impl Pty {
             output,
             parser: vt100::Parser::default(),
             written: Vec::new(),
-            #[cfg(unix)]
             settings_before,
         }
     }
@@ -109,7 +106,6 @@ impl Pty {
             !screen.alternate_screen() && !screen.hide_cursor() && !reports_mouse
         });
         assert_eq!(self.child.wait().unwrap().exit_code(), code);
-        #[cfg(unix)]
         assert_eq!(format!("{:?}", self.master.get_termios()), self.settings_before);
         self
     }

@@ -151,7 +151,6 @@ fn each_graphics_protocol_can_be_forced() {
     }
 }
 
-#[cfg(unix)]
 #[test]
 fn a_terminal_that_answers_for_sixel_gets_it_and_sigterm_gives_it_back() {
     let sandbox = Sandbox::new();
@@ -203,7 +202,6 @@ fn review_does_not_accept_a_render_that_it_has_not_shown() {
     sandbox.run(&["test"]).exits(0);
 }
 
-#[cfg(unix)]
 #[test]
 fn closing_the_window_ends_it_without_a_crash() {
     use std::io::{BufRead, BufReader};
