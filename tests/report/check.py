@@ -120,6 +120,8 @@ def make_night(project: Path) -> Path:
     (project / "assets").mkdir(parents=True)
     for name, source in [("brick", "brick"), ("godot_bricks", "brick"), ("cobbles", "cobbles"), ("panel", "panel")]:
         shutil.copy(ASSETS / f"{source}_height.png", project / f"assets/{name}_height.png")
+    # An albedo of another size than its height gets a note.
+    Image.open(ASSETS / "panel_albedo.png").reduce(2).save(project / "assets/panel_albedo.png")
     (project / "relievo.toml").write_text('export = [{ engine = "godot", out = "game", materials = ["godot_*"] }]')
     (project / "assets/cobbles.material.toml").write_text('format = "r32f"')
     (project / "scenarios").mkdir()
