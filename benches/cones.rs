@@ -80,7 +80,7 @@ fn trace(project: &Path) -> bool {
 
     let adapter = report["adapter"].as_str().unwrap();
     let is_software = ["llvmpipe", "Basic Render"].iter().any(|name| adapter.contains(name));
-    let (side, cases) = if is_software { (512, 4) } else { (1024, 1000) };
+    let (side, cases) = if is_software { (512, 4) } else { (2048, 400) };
     let time = |surface: &str| {
         write(surface, side, cases);
         median((0..RUNS).map(|_| seconds(&mut relievo(project, &["test"])).unwrap()).collect())
@@ -88,7 +88,7 @@ fn trace(project: &Path) -> bool {
     let flat = time("technique = 'flat'");
     println!("{adapter}: the sample's brick at 75°");
     for surface in [cone, pom] {
-        let per_megapixel = 1e9 * (time(surface) - flat) / f64::from(cases * side * side);
+        let per_megapixel = 1e9 * (time(surface) - flat) / (f64::from(cases) * f64::from(side * side));
         let [fetches, misses] = ["samples", "miss_rate"].map(|name| metric(&measure(surface), name));
         println!(
             "{surface:<34}{per_megapixel:>8.3} ms a megapixel{fetches:>7.1} fetches{:>7.2}% missed",

@@ -21,8 +21,11 @@ cargo build --locked --target $windows --bins --tests
 exe=$CARGO_TARGET_DIR/$windows/debug/relievo.exe
 # Wine's Direct3D 12 cannot run these shaders.
 export WGPU_BACKEND=vulkan
-wineboot --init
+mkdir -p "$WINEPREFIX"
+wineserver --kill || true
+wineserver --wait
 wineserver --persistent
+wineboot --init
 work=$(mktemp -d)
 trap 'wineserver --kill; rm -rf "$work"' EXIT
 

@@ -11,7 +11,8 @@ fn levels(sandbox: &Sandbox, output: &str) -> Vec<Vec<[u8; 4]>> {
 #[test]
 fn every_packing_gives_the_same_orm() {
     let (o, r, m, other) = (200, 90, 30, 77);
-    let cases: [(&[(&str, [u8; 4])], &str, [u8; 3]); 13] = [
+    type Files<'a> = &'a [(&'a str, [u8; 4])];
+    let cases: [(Files, &str, [u8; 3]); 13] = [
         (&[("m_orm", [o, r, m, 255])], "", [o, r, m]),
         (&[("m_rma", [r, m, o, 255])], "", [o, r, m]),
         (&[("m_MRA", [m, r, o, 255])], "", [o, r, m]),
