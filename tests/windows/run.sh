@@ -39,8 +39,8 @@ done
 "$linux" -C "$work/linux" bake
 wine "$exe" -C "$work/windows" bake
 diff --recursive --exclude .relievo --exclude '.relievo-*' "$work/linux" "$work/windows" || fail "the two systems bake other bytes"
-wine "$exe" -C "$work/linux" bake | grep -F ' 0 baked' || fail "what Linux baked is stale on Windows"
-"$linux" -C "$work/windows" bake | grep -F ' 0 baked' || fail "what Windows baked is stale on Linux"
+wine "$exe" -C "$work/linux" bake | grep '^0 baked, 0 cached' || fail "what Linux baked is stale on Windows"
+"$linux" -C "$work/windows" bake | grep '^0 baked, 0 cached' || fail "what Windows baked is stale on Linux"
 
 cp assets/grate.material.toml "$work/windows/assets"
 wine "$exe" -C "$work/windows" test | tail -n 1

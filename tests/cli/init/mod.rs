@@ -27,7 +27,7 @@ fn the_starter_project_passes_once_accepted_and_is_never_overwritten() {
     let cases = first["cases"].as_array().unwrap();
     assert!(cases.len() >= 8);
     for case in cases {
-        let has_snapshot = !case["name"].as_str().unwrap().starts_with("every-material");
+        let has_snapshot = case["scenario"] != "every-material";
         assert_eq!(case["status"], if has_snapshot { "new" } else { "pass" }, "{case}");
     }
     sandbox.run(&["accept"]).exits(0);
