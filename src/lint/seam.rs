@@ -10,9 +10,6 @@ use crate::project::Rule;
 
 /// Times the worst line inside.
 const CLEAR: f64 = 1.5;
-/// A step that is only about as high as that counts if it is also this much sharper than any inside.
-const AS_HIGH: f64 = 0.9;
-const SHARPER: f64 = 1.25;
 /// A share of the height's extent. Smaller steps do not show.
 const LEAST_STEP: f64 = 1.0 / 255.0;
 /// With fewer lines, the worst of them says too little.
@@ -50,24 +47,14 @@ fn along(measured: &Measurements, axis: usize) -> Option<(Finding, bool)> {
     let is_abrupt = step > 3.0 * beside;
     let (evidence, how) =
         if ratio > CLEAR || ratio > raggedness { (ratio, "high") } else { (raggedness, "ragged") };
-    // Where the relief has walls of its own, a seam is no higher than those; but a wall is several lines wide.
-    let sizes = Vec::from_iter(measured.steps[axis].iter().map(|line| line.size(len) + floor / 4.0));
-    let sharpness = |line: usize| {
-        let beside = [1, 2, sizes.len() - 2, sizes.len() - 1].map(|away| sizes[(line + away) % sizes.len()]);
-        sizes[line] / beside.into_iter().fold(0.0, f64::max)
-    };
-    let sharpest = (2..sizes.len() - 3).map(sharpness).fold(1.0, f64::max);
-    let is_sharpest =
-        inside.len() >= 8 * LEAST_LINES && ratio > AS_HIGH && sharpness(inside.len()) > SHARPER * sharpest;
-    if evidence <= CLEAR && !(evidence > 1.0 && is_abrupt) && !is_sharpest {
+    if evidence <= CLEAR && !(evidence > 1.0 && is_abrupt) {
         return None;
     }
     let edges = ["left and right edges (u)", "top and bottom edges (v)"][axis];
     let message = format!(
-        "the {edges} do not meet: the step across them is {step:.3}, {evidence:.1} times as {how} as any inside{}",
-        if is_sharpest && evidence <= CLEAR { ", and sharper" } else { "" }
+        "the {edges} do not meet: the step across them is {step:.3}, {evidence:.1} times as {how} as any inside"
     );
     let finding =
         Finding::warning(Rule::Seam, evidence, message).looks("a straight ledge between every two tiles");
-    Some((finding, ratio > CLEAR || is_sharpest || raggedness > CLEAR && ratio > 1.0 && is_abrupt))
+    Some((finding, ratio > CLEAR || raggedness > CLEAR && ratio > 1.0 && is_abrupt))
 }
