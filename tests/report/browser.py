@@ -81,6 +81,9 @@ class Page:
     def stage(self) -> Image.Image:
         """What the viewer shows, once its pictures have loaded."""
         self.browser.execute_script("return Promise.all([...document.images].map((image) => image.decode()))")
+        # On whole pixels, or Firefox's screenshot is a row too tall or too short.
+        snap = "const { style } = arguments[0]; style.top = 0; style.top = `${-arguments[0].getBoundingClientRect().top % 1}px`"
+        self.run(snap, self.find("#stage"))
         return Image.open(io.BytesIO(self.find("#stage").screenshot_as_png)).convert("RGB")
 
     def keep(self, name: str) -> None:
