@@ -164,6 +164,55 @@ fn lzw_tiles_may_overhang_the_image() {
 }
 
 #[test]
+fn lzma_is_read_under_each_predictor() {
+    let floats: Vec<f32> = samples();
+    let differences = |bytes: Vec<u8>| {
+        Vec::from_iter([&[0], &bytes[..]].concat().windows(2).map(|w| w[1].wrapping_sub(w[0])))
+    };
+    let predicted = |predictor, row: &[f32]| match predictor {
+        1 => Vec::from_iter(row.iter().flat_map(|value| value.to_le_bytes())),
+        2 => Vec::from_iter(
+            [&[0.0], row]
+                .concat()
+                .windows(2)
+                .flat_map(|w| w[1].to_bits().wrapping_sub(w[0].to_bits()).to_le_bytes()),
+        ),
+        _ => differences(
+            (0..4).flat_map(|byte| row.iter().map(move |value| value.to_be_bytes()[byte])).collect(),
+        ),
+    };
+    for predictor in 1..=3 {
+        let strips = floats.chunks(8 * WIDTH).map(|strip| {
+            let mut xz =
+                lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap();
+            strip.chunks(WIDTH).for_each(|row| xz.write_all(&predicted(predictor, row)).unwrap());
+            xz.finish().unwrap()
+        });
+        let tags: &[(u16, &[u16])] =
+            &[(258, &[32]), (259, &[34925]), (262, &[1]), (278, &[8]), (317, &[predictor]), (339, &[3])];
+        let (_, found) = read(&tiff(tags, &Vec::from_iter(strips))).unwrap();
+        assert_near(&format!("predictor {predictor}"), &found[0], &picture(), 1e-7);
+    }
+}
+
+#[test]
+fn what_a_lerc_mask_leaves_out_is_nan() {
+    let mut mask = lerc::bitmask::BitMask::all_valid(WIDTH * HEIGHT);
+    mask.set_invalid(30);
+    let (size, lossless) = ([WIDTH as u32, HEIGHT as u32], lerc::Precision::Lossless);
+    let blob = lerc::encode_slice_masked::<f32>(size[0], size[1], &samples(), &mask, lossless).unwrap();
+    let file = |bits, wrapper, blob| {
+        tiff(&[(258, &[bits]), (259, &[34887]), (262, &[1]), (339, &[3]), (50674, &[4, wrapper])], &[blob])
+    };
+    for (wrapper, blob) in [(0, blob.clone()), (2, zstd::encode_all(&blob[..], 1).unwrap())] {
+        let mut found = read(&file(32, wrapper, blob)).unwrap().1.remove(0);
+        assert!(std::mem::replace(&mut found[30], picture()[30]).is_nan());
+        assert_near("LERC", &found, &picture(), 1e-7);
+    }
+    assert!(read(&file(16, 0, blob)).unwrap_err().message.contains("size or type"));
+}
+
+#[test]
 fn one_bit_and_signed_tiffs_keep_their_values() {
     let (_, bits) =
         read(&tiff(&[(258, &[1]), (262, &[0])], &[[0b1010_0000, 0, 0b0000_1000].repeat(HEIGHT)])).unwrap();

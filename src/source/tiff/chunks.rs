@@ -1,9 +1,12 @@
 //! Puts a TIFF's strips or tiles together into rows. The decoder's own `read_image` holds the whole image,
 //! and panics on one that is both tiled and planar.
 
-use tiff::decoder::{ChunkType, Decoder, DecodingResult};
+use std::io::{Read, Seek, SeekFrom};
+
+use tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
+use super::codec::{Codec, Layout};
 use super::photometric::AsGrey;
 use crate::memory;
 use crate::source::reader::unpack;
@@ -19,8 +22,9 @@ pub struct Chunks {
     size: [usize; 2],
     /// How many samples a texel has in one chunk: all that are stored, or one if each has its own plane.
     stride: usize,
-    /// Whether each chunk is left out of the file, as GDAL's `SPARSE_OK` does with those that hold no data.
-    is_sparse: Vec<bool>,
+    /// Each chunk's offset and length. `None`: it is left out, as GDAL's `SPARSE_OK` does where there is no data.
+    places: Vec<Option<(u64, u64)>>,
+    codec: Option<Codec>,
     next_row: usize,
 }
 
@@ -41,13 +45,14 @@ impl Chunks {
             ChunkType::Tile => [Tag::TileOffsets, Tag::TileByteCounts],
         };
         let places = decoder.get_tag_u64_vec(offsets)?.into_iter().zip(decoder.get_tag_u64_vec(lengths)?);
-        let is_sparse = places
+        let places = places
             .map(|place| match place {
                 (0, 1..) => Err("a strip or tile lies in the file's header"),
-                (offset, _) => Ok(offset == 0),
+                (offset, _) => Ok((offset > 0).then_some(place)),
             })
             .collect::<Result<_, _>>()?;
-        Ok(Self { decoder, header, size, stride, is_sparse, next_row: 0 })
+        let codec = Codec::of(&mut decoder)?;
+        Ok(Self { decoder, header, size, stride, places, codec, next_row: 0 })
     }
 
     /// The rows of one chunk.
@@ -99,7 +104,20 @@ impl Chunks {
     fn chunk(&mut self, index: usize) -> Result<DecodingResult, Fault> {
         let row_bytes = (self.size[0] * self.stride * usize::from(self.header.bits)).div_ceil(8);
         let mut chunk = DecodingResult::U8(Vec::new());
-        self.decoder.read_chunk_to_buffer(&mut chunk, index.try_into()?, row_bytes)?;
+        let Some(codec) = self.codec else {
+            self.decoder.read_chunk_to_buffer(&mut chunk, index.try_into()?, row_bytes)?;
+            return Ok(chunk);
+        };
+        let mut buffer = self.decoder.image_chunk_buffer_layout(index.try_into()?)?;
+        buffer.complete_len = row_bytes * self.size[1].min(self.header.size[1] - self.next_row);
+        chunk.resize_to(&buffer, &Limits::unlimited())?;
+        let (offset, length) =
+            self.places.get(index).copied().flatten().ok_or("a strip or tile is missing")?;
+        let (bits, order) = (self.header.bits.into(), self.decoder.byte_order());
+        let file = self.decoder.inner();
+        file.seek(SeekFrom::Start(offset))?;
+        let layout = Layout { width: self.size[0], stride: self.stride, bits, order };
+        codec.decode(file.take(length), layout, chunk.as_buffer(0).as_bytes_mut())?;
         Ok(chunk)
     }
 
@@ -120,7 +138,7 @@ impl Chunks {
                 let index = (plane * down + self.next_row / self.size[1]) * across + column;
                 let left = column * self.size[0];
                 let row_samples = self.size[0] * self.stride;
-                let chunk = if self.is_sparse.get(index) == Some(&true) {
+                let chunk = if self.places.get(index) == Some(&None) {
                     vec![T::from_value(self.header.no_data.unwrap_or(0.0)); row_samples * self.size[1]]
                 } else {
                     let chunk = samples(self.chunk(index)?, row_samples);

@@ -1,6 +1,7 @@
 //! The first image of a TIFF or BigTIFF file, a row of strips or tiles at a time.
 
 mod chunks;
+mod codec;
 mod photometric;
 
 use chunks::Chunks;
