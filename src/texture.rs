@@ -50,6 +50,8 @@ pub enum TexelFormat {
 /// How a format is laid out, and what the containers call it.
 pub struct FormatInfo {
     pub format: TexelFormat,
+    /// As artists know it, whatever the colour space.
+    pub name: &'static str,
     /// The unit that it stores: its side in texels, and its bytes.
     pub block: (usize, usize),
     pub vulkan: ktx2::Format,
@@ -60,21 +62,27 @@ pub const FORMATS: &[FormatInfo] = {
     use HeightFormat::{Bc4, R8, R16, R16f, R32f};
     use TexelFormat::{Bc5, Bc7, Bc7Srgb, Grey, Rg16f, Rgba8, Rgba8Srgb};
     use ktx2::Format as Vk;
-    const fn row(format: TexelFormat, block: (usize, usize), vulkan: Vk, dxgi: DxgiFormat) -> FormatInfo {
-        FormatInfo { format, block, vulkan, dxgi }
+    const fn row(
+        format: TexelFormat,
+        name: &'static str,
+        block: (usize, usize),
+        vulkan: Vk,
+        dxgi: DxgiFormat,
+    ) -> FormatInfo {
+        FormatInfo { format, name, block, vulkan, dxgi }
     }
     &[
-        row(Grey(R8), (1, 1), Vk::R8_UNORM, DxgiFormat::R8_UNORM),
-        row(Grey(R16), (1, 2), Vk::R16_UNORM, DxgiFormat::R16_UNORM),
-        row(Grey(R16f), (1, 2), Vk::R16_SFLOAT, DxgiFormat::R16_FLOAT),
-        row(Grey(R32f), (1, 4), Vk::R32_SFLOAT, DxgiFormat::R32_FLOAT),
-        row(Grey(Bc4), (4, 8), Vk::BC4_UNORM_BLOCK, DxgiFormat::BC4_UNORM),
-        row(Rgba8, (1, 4), Vk::R8G8B8A8_UNORM, DxgiFormat::R8G8B8A8_UNORM),
-        row(Rgba8Srgb, (1, 4), Vk::R8G8B8A8_SRGB, DxgiFormat::R8G8B8A8_UNORM_SRGB),
-        row(Bc5, (4, 16), Vk::BC5_UNORM_BLOCK, DxgiFormat::BC5_UNORM),
-        row(Bc7, (4, 16), Vk::BC7_UNORM_BLOCK, DxgiFormat::BC7_UNORM),
-        row(Bc7Srgb, (4, 16), Vk::BC7_SRGB_BLOCK, DxgiFormat::BC7_UNORM_SRGB),
-        row(Rg16f, (1, 4), Vk::R16G16_SFLOAT, DxgiFormat::R16G16_FLOAT),
+        row(Grey(R8), "R8", (1, 1), Vk::R8_UNORM, DxgiFormat::R8_UNORM),
+        row(Grey(R16), "R16", (1, 2), Vk::R16_UNORM, DxgiFormat::R16_UNORM),
+        row(Grey(R16f), "R16F", (1, 2), Vk::R16_SFLOAT, DxgiFormat::R16_FLOAT),
+        row(Grey(R32f), "R32F", (1, 4), Vk::R32_SFLOAT, DxgiFormat::R32_FLOAT),
+        row(Grey(Bc4), "BC4", (4, 8), Vk::BC4_UNORM_BLOCK, DxgiFormat::BC4_UNORM),
+        row(Rgba8, "RGBA8", (1, 4), Vk::R8G8B8A8_UNORM, DxgiFormat::R8G8B8A8_UNORM),
+        row(Rgba8Srgb, "RGBA8", (1, 4), Vk::R8G8B8A8_SRGB, DxgiFormat::R8G8B8A8_UNORM_SRGB),
+        row(Bc5, "BC5", (4, 16), Vk::BC5_UNORM_BLOCK, DxgiFormat::BC5_UNORM),
+        row(Bc7, "BC7", (4, 16), Vk::BC7_UNORM_BLOCK, DxgiFormat::BC7_UNORM),
+        row(Bc7Srgb, "BC7", (4, 16), Vk::BC7_SRGB_BLOCK, DxgiFormat::BC7_UNORM_SRGB),
+        row(Rg16f, "RG16F", (1, 4), Vk::R16G16_SFLOAT, DxgiFormat::R16G16_FLOAT),
     ]
 };
 

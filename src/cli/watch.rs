@@ -91,7 +91,8 @@ fn describe(event: &Event) -> Option<(Value, String)> {
             };
             ("lint", json!({ "material": report.name, "findings": report.findings }), lines)
         }
-        Event::Case(result) => {
+        Event::Case(verdict) => {
+            let result = &verdict.result;
             let name = result.id.to_string();
             ("case", json!(result), entry(result.status.into(), name.trim_end_matches('/'), result.reasons()))
         }

@@ -1,6 +1,6 @@
 //! The whole library as one web page that works from disk.
 
-use maud::{DOCTYPE, PreEscaped, html};
+use maud::html;
 use serde::Serialize;
 use serde_json::json;
 
@@ -21,7 +21,7 @@ pub struct Card {
     pub set: Option<String>,
     pub size: Option<[usize; 2]>,
     /// Of each baked output.
-    pub formats: Vec<(Output, String)>,
+    pub formats: Vec<(Output, &'static str)>,
     /// Of all its baked files, which is what they take on a GPU.
     pub bytes: u64,
     pub height_ratio: Option<f64>,
@@ -42,17 +42,7 @@ pub struct CardFinding {
 
 impl Card {
     pub fn of(material: &Material, record: &MaterialRecord) -> Self {
-        let format = |&output: &Output| {
-            let format = format!("{:?}", (output.map().format)(&material.settings));
-            (
-                output,
-                format
-                    .trim_start_matches("Grey(")
-                    .trim_end_matches(')')
-                    .trim_end_matches("Srgb")
-                    .to_uppercase(),
-            )
-        };
+        let format = |&output: &Output| (output, (output.map().format)(&material.settings).info().name);
         Self {
             name: material.name.clone(),
             set: record.tile.as_ref().map(|place| place.set.clone()),
@@ -100,31 +90,19 @@ pub fn render(cards: &[Card], notice: Option<&str>) -> String {
         ("size", "Largest first"),
         ("depth", "Deepest first"),
     ];
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "relievo: " (title) }
-                style { (PreEscaped(page::STYLE)) (PreEscaped(include_str!("style.css"))) }
-            }
-            body {
-                header {
-                    h1 { "relievo" }
-                    input #filter type="search" placeholder="Search names, formats and rules  ( / )" aria-label="Search";
-                    (choice("severity", "Findings", &findings))
-                    (choice("engine", "Engine", &[("", "Any export"), ("none", "Not exported")]))
-                    (choice("order", "Order", &orders))
-                    span #shown .quiet {}
-                }
-                @if let Some(notice) = notice { p .remark { (notice) } }
-                div #cards { noscript { "This page needs JavaScript." } }
-                div #more {}
-                (page::data(&json!({ "materials": cards, "views": VIEWS.map(|view| view.0) })))
-                script { (PreEscaped(page::DOM)) (PreEscaped(include_str!("cards.js"))) }
-            }
+    let body = html! {
+        header {
+            h1 { "relievo" }
+            input #filter type="search" placeholder="Search names, formats and rules  ( / )" aria-label="Search";
+            (choice("severity", "Findings", &findings))
+            (choice("engine", "Engine", &[("", "Any export"), ("none", "Not exported")]))
+            (choice("order", "Order", &orders))
+            span #shown .quiet {}
         }
+        @if let Some(notice) = notice { p .remark { (notice) } }
+        div #cards { noscript { "This page needs JavaScript." } }
+        div #more {}
     };
-    page.into_string()
+    let data = json!({ "materials": cards, "views": VIEWS.map(|view| view.0) });
+    page::whole(&title, include_str!("style.css"), &body, &data, include_str!("cards.js"))
 }

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::live::ProjectState;
+use super::test::Verdict;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::lint;
 use crate::pipeline::bake::MaterialBake;
 use crate::pipeline::export::MaterialExport;
 use crate::plane::Picture;
-use crate::report::CaseResult;
 use crate::scenario::{CaseId, Metrics, Scene};
 use crate::store::{Manifest, MaterialRecord};
 use crate::texture::Texture;
@@ -54,7 +54,7 @@ pub enum Event {
     Queued(Vec<CaseId>),
     /// The verdicts of these hold after all.
     Unqueued(Vec<CaseId>),
-    Case(Box<CaseResult>),
+    Case(Box<Verdict>),
     Preview(Box<Scene>, Result<Preview>),
     /// Replaces what was last said on the topic. No diagnostics: it is mended.
     Problems(Topic, Vec<Diagnostic>),

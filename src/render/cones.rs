@@ -41,20 +41,21 @@ impl ConeBaker {
 
 /// Whatever the GPU cannot hold or finish is left to the processor.
 pub(super) fn bake(gpu: Option<&Gpu>, heights: &Texture, wrap: [Wrap; 2]) -> Result<Texture> {
-    cone::chain(heights, wrap, |field| search(gpu?, field).ok())
+    cone::chain(heights, wrap, |field| search(gpu.filter(|gpu| fits(gpu, field))?, field).ok())
 }
 
 pub(super) fn search_shader() -> Shader {
     Shader::compute(&[wgsl!("cones")], &[])
 }
 
+/// A field of one cell has no nodes, and a buffer cannot be empty.
+fn fits(gpu: &Gpu, field: &Field) -> bool {
+    (1..=gpu.device.limits().max_storage_buffer_binding_size)
+        .contains(&(size_of_val(&field.nodes[..]) as u64))
+}
+
 fn search(gpu: &Gpu, field: &Field) -> Result<Vec<u32>> {
     let ([width, rows], mut found) = (field.cells, Vec::new());
-    if size_of_val(&field.nodes[..]) as u64 > gpu.device.limits().max_storage_buffer_binding_size
-        || field.nodes.is_empty()
-    {
-        return Ok(vec![0; (width * rows) as usize]);
-    }
     let corners = &field.corners.texels;
     let corners = gpu.buffer_of(&[&corners[..], &[0][..corners.len() % 2]].concat());
     let (nodes, band_rows) = (gpu.buffer_of(&field.nodes), BAND_CELLS / width);
@@ -109,8 +110,9 @@ mod tests {
         {
             let heights = height_chain(map, HeightFormat::R16);
             let all_on_gpu = |field: &Field| {
-                Some(search(&gpu, field).unwrap())
-                    .inspect(|found| assert!(found.len() == 1 || !found.contains(&0)))
+                (field.cells != [1, 1])
+                    .then(|| search(&gpu, field).unwrap())
+                    .inspect(|found| assert!(!found.contains(&0)))
             };
             assert!(
                 cone::chain(&heights, wrap, all_on_gpu) == bake(None, &heights, wrap),

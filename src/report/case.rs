@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostic;
 use crate::scenario::{Case, CaseId, Expectation, Metrics};
-use crate::snapshot::{Fingerprint, Outcome};
+use crate::snapshot::Outcome;
 
 /// In the order that reports list them.
 #[derive(
@@ -60,9 +60,6 @@ pub struct CaseResult {
     /// Paths from the report's folder, where there is one.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub pictures: BTreeMap<PictureKind, String>,
-    /// The render that this verdict left pending.
-    #[serde(skip)]
-    pub proposed: Option<Fingerprint>,
 }
 
 /// An expectation, and how it came out.
@@ -144,7 +141,6 @@ impl CaseResult {
             snapshot: None,
             notes: Vec::new(),
             error: None,
-            proposed: None,
             pictures: BTreeMap::new(),
         }
     }

@@ -11,8 +11,8 @@ use crate::lint::{self, Severity};
 use crate::pipeline::bake::MaterialBake;
 use crate::pipeline::export::MaterialExport;
 use crate::pipeline::live::ProjectState;
+use crate::pipeline::test::Verdict;
 use crate::pipeline::{Event, Preview, Topic};
-use crate::report::CaseResult;
 use crate::scenario::{CaseId, Scene};
 use crate::store::Manifest;
 
@@ -24,7 +24,7 @@ pub struct Board {
     pub bakes: HashMap<String, MaterialBake>,
     pub lints: HashMap<String, Arc<lint::LintReport>>,
     /// Each with a number that no other verdict has had.
-    pub verdicts: HashMap<CaseId, (CaseResult, u64)>,
+    pub verdicts: HashMap<CaseId, (Verdict, u64)>,
     /// By the folder of each `[[export]]`, as of its last refresh.
     pub exports: HashMap<PathBuf, HashMap<String, MaterialExport>>,
     pub preview: Option<(Scene, Result<Preview>)>,
@@ -94,12 +94,13 @@ impl Board {
             Event::Unqueued(cases) => {
                 cases.into_iter().for_each(|id| self.cases.set_busy(&Item::Case(id), false))
             }
-            Event::Case(result) => {
+            Event::Case(verdict) => {
+                let result = &verdict.result;
                 let item = Item::Case(result.id.clone());
                 self.cases.set_mark(&item, result.status.into());
                 self.cases.set_busy(&item, false);
                 self.verdicts_seen += 1;
-                self.verdicts.insert(result.id.clone(), (*result, self.verdicts_seen));
+                self.verdicts.insert(result.id.clone(), (*verdict, self.verdicts_seen));
             }
             // A shader is broken for as long as it takes to edit, and its last picture is still worth seeing.
             Event::Preview(scene, Err(_))

@@ -126,7 +126,7 @@ fn a_lost_device_is_reported_and_reopened_and_no_case_is_blamed() {
             Event::Adapter(_) => "opened",
             Event::Problems(Topic::Adapter, problems) if problems.is_empty() => "mended",
             Event::Problems(Topic::Adapter, _) => "lost",
-            Event::Case(result) if result.status == Status::New => "new",
+            Event::Case(verdict) if verdict.result.status == Status::New => "new",
             Event::Case(_) => "blamed",
             Event::Idle | Event::Crashed => break,
             _ => continue,

@@ -13,6 +13,19 @@ use crate::report::{CaseResult, Check, PictureKind, ReportFolder, Status};
 use crate::scenario::{Case, Expectation, Metric};
 use crate::snapshot::{Fingerprint, Input, Outcome, Provenance, Snapshot, Store, difference, heat_map};
 
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub result: CaseResult,
+    /// The render that it left pending.
+    pub proposed: Option<Fingerprint>,
+}
+
+impl From<CaseResult> for Verdict {
+    fn from(result: CaseResult) -> Self {
+        Self { result, proposed: None }
+    }
+}
+
 pub struct Judge<'a> {
     inputs: &'a Inputs<'a>,
     failed: &'a BTreeMap<String, Diagnostic>,
@@ -50,26 +63,26 @@ impl<'a> Judge<'a> {
     }
 
     /// Leaves the render pending exactly if it is new or differs from its snapshot.
-    pub fn verdict(&self, renderer: &Renderer, case: &Case) -> (CaseResult, Option<Frame>) {
+    pub fn verdict(&self, renderer: &Renderer, case: &Case) -> (Verdict, Option<Frame>) {
         let accepted = case.snapshot.map_or(Ok(None), |_| self.store.accepted(&case.id));
         let picture = accepted.iter().flatten().next().map(|snapshot| &snapshot.picture);
         let difference = picture.zip(case.snapshot.map(|limits| limits.tolerance));
         let wants = Wants { swim: case.asks_for(Metric::Swim), difference, hits: false };
         let frame =
             require_baked(case, self.failed).and_then(|()| renderer.render(self.inputs, &case.scene, wants));
-        let mut result = match &frame {
+        let mut verdict = match &frame {
             Ok(frame) => self.judge(case, frame, accepted),
-            Err(error) => CaseResult::failed(case, error),
+            Err(error) => CaseResult::failed(case, error).into(),
         };
-        if !result.awaits_decision()
+        if !verdict.result.awaits_decision()
             && let Err(error) = self.store.reject(&case.id)
         {
-            result = result.with_error(&error);
+            verdict.result = verdict.result.with_error(&error);
         }
-        (result, frame.ok())
+        (verdict, frame.ok())
     }
 
-    fn judge(&self, case: &Case, frame: &Frame, accepted: Result<Option<Snapshot>>) -> CaseResult {
+    fn judge(&self, case: &Case, frame: &Frame, accepted: Result<Option<Snapshot>>) -> Verdict {
         let mut metrics = frame.metrics.clone();
         metrics.retain(|_, value| value.is_finite());
         let check = |&expectation: &Expectation| {
@@ -92,16 +105,17 @@ impl<'a> Judge<'a> {
         });
         let mut result = CaseResult::judged(case, metrics, checks, outcome);
         result.notes.clone_from(&frame.notes);
-        match self.keep_pictures(&mut result, frame, &provenance, accepted) {
-            Ok(()) => result,
-            Err(error) => result.with_error(&error),
+        let mut verdict = Verdict::from(result);
+        if let Err(error) = self.keep_pictures(&mut verdict, frame, &provenance, accepted) {
+            verdict.result = verdict.result.with_error(&error);
         }
+        verdict
     }
 
     /// Reads the picture back only if it awaits a decision or goes in a report.
     fn keep_pictures(
         &self,
-        result: &mut CaseResult,
+        Verdict { result, proposed }: &mut Verdict,
         frame: &Frame,
         provenance: &Provenance,
         accepted: Result<Option<Snapshot>>,
@@ -112,7 +126,7 @@ impl<'a> Judge<'a> {
                 self.store
                     .propose(&result.id, &picture, provenance)
                     .inspect_err(|_| result.snapshot = None)?;
-                result.proposed = Some(Fingerprint::of(&picture));
+                *proposed = Some(Fingerprint::of(&picture));
             }
             if let Some(folder) = self.report {
                 let accepted = accepted.iter().flatten().next().map(|snapshot| &snapshot.picture);

@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub use judge::Judge;
+pub(super) use judge::Judge;
+pub use judge::Verdict;
 pub use plan::Plan;
 pub use upkeep::{Accepted, Pruned};
 

@@ -93,7 +93,7 @@ impl Session {
         Store::new(&self.project).sweep();
         self.emit(Event::Progress { stage: "rendering", done: 0, total: cases.len() });
         renderer.warm_up(&inputs, cases.iter().map(|case| &case.scene));
-        let mut results = self.map_cases(&cases, |case| judge.verdict(renderer, case).0);
+        let mut results = self.map_cases(&cases, |case| judge.verdict(renderer, case).0.result);
 
         // A case that hangs the GPU takes all later ones with it. Each gets a second try, on its own.
         if renderer.is_lost() {
@@ -104,7 +104,7 @@ impl Session {
                     let Ok(reopened) = self.renderer() else { break };
                     *renderer = reopened;
                 }
-                *result = judge.verdict(renderer, case).0;
+                *result = judge.verdict(renderer, case).0.result;
             }
         }
         results

@@ -8,8 +8,6 @@ use serde_json::json;
 use super::{CaseResult, MaterialResult, Report, count};
 use crate::lint::Severity;
 
-pub const STYLE: &str = include_str!("style.css");
-pub const DOM: &str = include_str!("dom.js");
 const SCRIPT: &str = concat!(include_str!("plot.js"), include_str!("viewer.js"), include_str!("cases.js"));
 
 #[derive(Serialize)]
@@ -25,47 +23,52 @@ pub fn render(report: &Report) -> String {
     let entry = |case| Entry { case, reasons: case.reasons(), remarks: case.remarks(), cause: case.cause() };
     let cases: Vec<_> = report.failures_first().into_iter().map(entry).collect();
     let verdict = if report.passed() { "pass" } else { "fail" };
+    let body = html! {
+        header {
+            h1 { "relievo" }
+            span class={ "status " (verdict) } { (verdict) }
+            span #tally { (report.tally()) }
+            @if let Some(link) = &report.overview { a #overview href=(link) { "Overview of the library" } }
+            span .quiet { (report.adapter) }
+        }
+        (notices(report))
+        main {
+            nav aria-label="Cases" {
+                input #filter type="search" placeholder="Filter by name or status  ( / )" aria-label="Filter";
+                select #material aria-label="Material" { option value="" { "Every material" } }
+                div .bar {
+                    label { input #failures type="checkbox"; " Failures only" }
+                    span #shown .quiet {}
+                }
+                div #list {}
+            }
+            article #detail { noscript { "This page needs JavaScript. report.json holds the same results." } }
+        }
+    };
+    whole(&report.tally(), "", &body, &json!({ "cases": cases, "scenarios": report.scenarios }), SCRIPT)
+}
+
+/// A page in relievo's look, with a `style` and a `script` of its own. `data` is for the script.
+pub fn whole(title: &str, style: &str, body: &Markup, data: &serde_json::Value, script: &str) -> String {
+    // With no `<` in it, nothing in the data can close its element.
+    let data = data.to_string().replace('<', "\\u003c");
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "relievo: " (report.tally()) }
-                style { (PreEscaped(STYLE)) }
+                title { "relievo: " (title) }
+                style { (PreEscaped(include_str!("style.css"))) (PreEscaped(style)) }
             }
             body {
-                header {
-                    h1 { "relievo" }
-                    span class={ "status " (verdict) } { (verdict) }
-                    span #tally { (report.tally()) }
-                    @if let Some(link) = &report.overview { a #overview href=(link) { "Overview of the library" } }
-                    span .quiet { (report.adapter) }
-                }
-                (notices(report))
-                main {
-                    nav aria-label="Cases" {
-                        input #filter type="search" placeholder="Filter by name or status  ( / )" aria-label="Filter";
-                        select #material aria-label="Material" { option value="" { "Every material" } }
-                        div .bar {
-                            label { input #failures type="checkbox"; " Failures only" }
-                            span #shown .quiet {}
-                        }
-                        div #list {}
-                    }
-                    article #detail { noscript { "This page needs JavaScript. report.json holds the same results." } }
-                }
-                (data(&json!({ "cases": cases, "scenarios": report.scenarios })))
-                script { (PreEscaped(DOM)) (PreEscaped(SCRIPT)) }
+                (body)
+                script #data type="application/json" { (PreEscaped(data)) }
+                script { (PreEscaped(include_str!("dom.js"))) (PreEscaped(script)) }
             }
         }
     };
     page.into_string()
-}
-
-/// For the page's script. With no `<` in it, nothing in the data can close its element.
-pub fn data(value: &serde_json::Value) -> Markup {
-    html! { script #data type="application/json" { (PreEscaped(value.to_string().replace('<', "\\u003c"))) } }
 }
 
 /// Everything that is not a case.

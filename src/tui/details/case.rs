@@ -3,6 +3,7 @@
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
+use crate::pipeline::test::Verdict;
 use crate::render::Profile;
 use crate::report::{Check, figure};
 use crate::scenario::{CaseId, Expectation, Metric, Metrics, Scene};
@@ -14,7 +15,7 @@ use crate::tui::tuning::Tuning;
 pub fn case(page: &mut Page, board: &Board, id: &CaseId) {
     match board.verdicts.get(id) {
         None => page.marked(Mark::Waiting, "It has no verdict yet."),
-        Some((result, _)) => {
+        Some((Verdict { result, .. }, _)) => {
             if let Some(error) = &result.error {
                 page.marked(Mark::Error, error);
             }

@@ -11,6 +11,7 @@ use ratatui::layout::Rect;
 use serde_json::json;
 
 use crate::pipeline::live::{ProjectState, Request};
+use crate::pipeline::test::Verdict;
 use crate::pipeline::{Cancel, Session, bake};
 use crate::pipeline::{Event, Preview};
 use crate::plane::Picture;
@@ -142,9 +143,9 @@ impl Fixture {
         let check =
             Check { expectation, value: Some(miss_rate), met: expectation.admits(miss_rate), waived: None };
         let outcome = Outcome::of(accepted.as_ref(), &disc(0), None, case.snapshot.unwrap());
-        let mut result = CaseResult::judged(&case, metrics(miss_rate), vec![check], Some(outcome));
-        result.proposed = result.awaits_decision().then(|| Fingerprint::of(&disc(0)));
-        self.tell(Event::Case(Box::new(result)));
+        let result = CaseResult::judged(&case, metrics(miss_rate), vec![check], Some(outcome));
+        let proposed = result.awaits_decision().then(|| Fingerprint::of(&disc(0)));
+        self.tell(Event::Case(Box::new(Verdict { result, proposed })));
     }
 
     pub fn tell(&mut self, event: Event) {

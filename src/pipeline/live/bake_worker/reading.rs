@@ -108,7 +108,7 @@ impl BakeWorker {
         for (name, error) in self.state.loaded.scenarios.unreadable() {
             let was = before.and_then(|before| before.scenarios.0.get(name)?.as_ref().err());
             if was != Some(error) || error.file.as_ref().is_some_and(|file| changes.0.contains(file)) {
-                self.shared.emit(Event::Case(Box::new(CaseResult::unreadable(name, error))));
+                self.shared.emit(Event::Case(Box::new(CaseResult::unreadable(name, error).into())));
             }
         }
     }
