@@ -3,12 +3,35 @@
 //! FFT libraries take their twiddle factors from the platform's `sin` and `cos`.
 
 use std::f64::consts::PI;
+use std::ops::{Add, Neg, Sub};
+
+use glam::Vec4;
 
 /// Real and imaginary part.
-pub type Complex = [f64; 2];
+pub type Complex<T = f64> = [T; 2];
 
-pub fn multiply([a, b]: Complex, [c, d]: Complex) -> Complex {
-    [a * c - b * d, a * d + b * c]
+/// One number, or one each of several signals that are transformed side by side.
+pub trait Real: Copy + Default + Add<Output = Self> + Sub<Output = Self> + Neg<Output = Self> {
+    fn times(self, factor: f64) -> Self;
+}
+
+impl Real for f64 {
+    #[inline]
+    fn times(self, factor: f64) -> Self {
+        self * factor
+    }
+}
+
+impl Real for Vec4 {
+    #[inline]
+    fn times(self, factor: f64) -> Self {
+        self * factor as f32
+    }
+}
+
+#[inline]
+pub fn multiply<T: Real>([a, b]: Complex<T>, [c, d]: Complex) -> Complex<T> {
+    [a.times(c) - b.times(d), a.times(d) + b.times(c)]
 }
 
 /// `e^(−iπ × numerator / denominator)`.
@@ -42,10 +65,10 @@ impl Fourier {
     }
 
     /// Replaces `values` with `Σ values[j] e^(−2πi jk / len)`.
-    pub fn transform(&self, values: &mut Vec<Complex>) {
+    pub fn transform<T: Real>(&self, values: &mut Vec<Complex<T>>) {
         let Some((chirp, kernel)) = &self.chirp else { return self.radix_two(values) };
         values.iter_mut().zip(chirp).for_each(|(value, &chirp)| *value = multiply(*value, chirp));
-        values.resize(kernel.len(), [0.0; 2]);
+        values.resize(kernel.len(), [T::default(); 2]);
         self.radix_two(values);
         // Conjugating before and after turns the forward transform into the inverse.
         values
@@ -55,12 +78,12 @@ impl Fourier {
         self.radix_two(values);
         values.truncate(chirp.len());
         for (value, &chirp) in values.iter_mut().zip(chirp) {
-            *value = multiply(conjugate(*value), chirp).map(|part| part / kernel.len() as f64);
+            *value = multiply(conjugate(*value), chirp).map(|part| part.times((kernel.len() as f64).recip()));
         }
     }
 
     /// Cooley and Tukey, in place.
-    fn radix_two(&self, values: &mut [Complex]) {
+    fn radix_two<T: Real>(&self, values: &mut [Complex<T>]) {
         let len = values.len();
         for index in 1..len {
             let reversed = index.reverse_bits() >> (usize::BITS - len.ilog2());
@@ -81,6 +104,7 @@ impl Fourier {
     }
 }
 
-pub fn conjugate([re, im]: Complex) -> Complex {
+#[inline]
+pub fn conjugate<T: Real>([re, im]: Complex<T>) -> Complex<T> {
     [re, -im]
 }

@@ -100,7 +100,7 @@ fn print_material(global: &Global, report: &LintReport, settings_file: Option<&s
     if !report.undecided.is_empty() {
         let rules = Vec::from_iter(report.undecided.iter().map(ToString::to_string)).join(" or ");
         global.say(format_args!(
-            "  cannot tell whether it is {rules}: that takes a normal map which was made from this height"
+            "  cannot tell whether it is {rules}: a normal map that was made from this height would show it"
         ));
     }
     for finding in &report.findings {

@@ -1,6 +1,8 @@
 //! Correlation between two small planes, in place and at every shift.
 
-use crate::bake::fourier::{Complex, Fourier, conjugate, multiply};
+use glam::Vec4;
+
+use crate::bake::fourier::{Complex, Fourier};
 use crate::bake::resample;
 use crate::plane::{Plane, Wrap};
 
@@ -62,36 +64,48 @@ pub fn correlation(a: &Plane<f32>, b: &Plane<f32>) -> f64 {
 }
 
 /// The Fourier transform of a centred plane at unit length, held transposed.
-pub struct Spectrum(Plane<Complex>);
+pub struct Spectrum(Plane<Complex<f32>>);
 
 impl Spectrum {
     pub fn of(plane: &Plane<f32>) -> Self {
-        let scale = normaliser(plane);
-        Self(transform(plane.map(|value| [f64::from(value) * scale, 0.0])))
+        let scale = normaliser(plane) as f32;
+        Self(transform(plane.map(|value| [value * scale, 0.0])))
     }
 
     /// At each (x, y), the correlation if `other` lies that far to the right of and below `self`, wrapping.
     pub fn against(&self, other: &Self) -> Plane<f32> {
-        let product =
-            self.0.texels.iter().zip(&other.0.texels).map(|(&own, &other)| multiply(own, conjugate(other)));
+        let pairs = self.0.texels.iter().zip(&other.0.texels);
+        let product = pairs.map(|([a, b], [c, d])| [a * c + b * d, b * c - a * d]);
         // The forward transform of a conjugate is the conjugate of the inverse, and the result is real.
         let sums = transform(Plane::new(self.0.width, self.0.height, product.collect()));
-        sums.map(|[real, _]| real as f32 / sums.texels.len() as f32)
+        sums.map(|[real, _]| real / sums.texels.len() as f32)
     }
 }
 
 /// The two-dimensional forward transform, transposed.
-fn transform(plane: Plane<Complex>) -> Plane<Complex> {
-    let along_rows = |mut plane: Plane<Complex>| {
-        let (fourier, mut values) = (Fourier::new(plane.width), Vec::new());
-        for row in plane.texels.chunks_exact_mut(plane.width) {
-            row.clone_into(&mut values);
-            fourier.transform(&mut values);
-            row.copy_from_slice(&values);
+fn transform(plane: Plane<Complex<f32>>) -> Plane<Complex<f32>> {
+    along_columns(along_columns(plane).transposed())
+}
+
+/// Four columns at a time.
+fn along_columns(mut plane: Plane<Complex<f32>>) -> Plane<Complex<f32>> {
+    let (fourier, mut values) = (Fourier::new(plane.height), Vec::new());
+    for left in (0..plane.width).step_by(4) {
+        let columns = left..plane.width.min(left + 4);
+        values.clear();
+        values.extend(plane.texels.chunks_exact(plane.width).map(|row| {
+            let mut four = [[0.0; 2]; 4];
+            four.iter_mut().zip(&row[columns.clone()]).for_each(|(lane, value)| *lane = *value);
+            let [a, b, c, d] = four;
+            [Vec4::new(a[0], b[0], c[0], d[0]), Vec4::new(a[1], b[1], c[1], d[1])]
+        }));
+        fourier.transform(&mut values);
+        for (row, [re, im]) in plane.texels.chunks_exact_mut(plane.width).zip(&values) {
+            let lanes = re.to_array().into_iter().zip(im.to_array());
+            row[columns.clone()].iter_mut().zip(lanes).for_each(|(value, (re, im))| *value = [re, im]);
         }
-        plane
-    };
-    along_rows(along_rows(plane).transposed())
+    }
+    plane
 }
 
 /// The root mean square over all shifts: how well two maps of this grain agree by chance.

@@ -13,7 +13,6 @@ mod measure;
 mod orientation;
 mod reading;
 mod reduce;
-mod regression;
 mod report;
 mod seam;
 mod statistics;
@@ -26,9 +25,10 @@ pub use report::{Edit, Finding, LintReport, Severity, Stats};
 
 use crate::bake::Height;
 use crate::plane::Plane;
-use crate::project::{HeightFrom, Material, Role, Rule, Settings};
+use crate::project::{HeightFrom, Level, Material, Role, Rule, Settings};
 use curve::Verdict;
 use measure::Measurements;
+use orientation::Orientation;
 
 /// A material's maps, as its settings will bake them.
 pub struct Maps<'a> {
@@ -57,80 +57,50 @@ pub fn stored_settings(settings: &Settings) -> Settings {
 pub fn judge(material: &Material, maps: &Maps, mut findings: Vec<Finding>) -> LintReport {
     let settings = &material.settings;
     let measured = Measurements::of(maps.height);
-    findings.extend(reading::voids(&measured, maps.height.facts, settings));
-    let (mut implied_ratio, mut curve) = (None, Verdict::Undecided);
-    match &maps.slopes {
-        Some(slopes) if settings.height_from == HeightFrom::Normal => {
-            findings.extend(orientation::of_normals_alone(slopes, settings));
-        }
-        Some(slopes) => {
-            let alignment = alignment::of_normals(&measured.reduced, slopes, maps.height.facts.size);
-            if alignment.is_comparable {
-                let occlusion = maps.occlusion.as_ref();
-                let is_deep =
-                    occlusion.and_then(|map| orientation::is_deep_by_occlusion(&measured.reduced, map));
-                let orientation =
-                    orientation::judge(&measured.reduced, slopes, maps.height.facts.size, is_deep, settings);
-                if orientation.rise.is_none()
-                    && orientation.findings.is_empty()
-                    && alignment.finding.is_none()
-                {
-                    findings.push(alignment::unrelated_normals());
-                }
-                findings.extend(orientation.findings);
-                // As the key is written: `normalize` scales it afterwards.
-                let stretch =
-                    Some(settings.height_ratio / maps.height.facts.height_ratio).filter(|by| by.is_finite());
-                implied_ratio = orientation.implied_ratio.map(|ratio| ratio * stretch.unwrap_or(1.0));
-                if let Some(mut rise) = orientation.rise.filter(|_| alignment.finding.is_none()) {
-                    if settings.invert {
-                        rise = rise.map(|plane| plane.map(|slope| -slope));
-                    }
-                    curve = curve::judge(maps.stored, &rise, settings);
-                }
-            }
-            findings.extend(alignment.finding);
-        }
-        None => {}
-    }
+    let lightness = maps.lightness.as_ref().filter(|_| settings.height_from != HeightFrom::Albedo);
+    let normals = maps.slopes.as_ref().map(|slopes| against_normals(&measured, slopes, maps, settings));
+    let Orientation { findings: of_normals, implied_ratio, rise } = normals.unwrap_or_default();
     let mut undecided = Vec::new();
-    match curve {
-        Verdict::Found(finding) => findings.push(finding),
-        Verdict::Undecided if settings.height_from == HeightFrom::Height => undecided.push(Rule::SrgbEncoded),
-        _ => {}
+    findings.extend(seam::judge(&measured, lightness, settings.wrap));
+    // All else that is true of a region is said of its sheet.
+    if settings.crop.is_none() {
+        findings.extend(reading::voids(&measured, maps.height.facts, settings));
+        findings.extend(of_normals);
+        if settings.height_from == HeightFrom::Height {
+            match curve::judge(maps.stored, rise.as_ref(), settings) {
+                Verdict::Found(finding) => findings.push(finding),
+                Verdict::Undecided => undecided.push(Rule::SrgbEncoded),
+                Verdict::AsDeclared => {}
+            }
+        }
+        undecided.extend(maps.slopes.is_none().then_some(Rule::InvertedHeight));
+        findings.extend(
+            lightness.and_then(|map| alignment::of_albedo(&measured.reduced, map, maps.height.facts.size)),
+        );
+        findings.extend(statistics::judge(&measured, maps, settings));
+        findings.extend(material.tile.iter().flat_map(tile_step::judge));
+        if !material.regions.is_empty() {
+            findings.extend(bleed::judge(material, maps.height, maps.source_size));
+        }
+        // Any other cure changes what the normals imply, so this waits for those.
+        let is_off = |rule| material.lint.get(rule) == Some(&Level::Off);
+        if findings.iter().all(|finding| finding.fix.is_empty() || is_off(&finding.rule)) {
+            let depth = implied_ratio.and_then(|implied| depth::judge(implied, settings.height_ratio));
+            // The depth that one tile implies is not the whole set's.
+            findings.extend(depth.map(|depth| depth.weak_unless(material.tile.is_none())));
+        }
     }
-    if maps.slopes.is_none() {
-        undecided.push(Rule::InvertedHeight);
-    }
-    if let Some(lightness) = maps.lightness.as_ref().filter(|_| settings.height_from != HeightFrom::Albedo) {
-        findings.extend(alignment::of_albedo(&measured.reduced, lightness, maps.height.facts.size));
-    }
-    findings.extend(seam::judge(&measured, settings.wrap));
-    findings.extend(statistics::judge(&measured, maps, settings));
-    findings.extend(material.tile.iter().flat_map(tile_step::judge));
-    if !material.regions.is_empty() {
-        findings.extend(bleed::judge(material, maps.height, maps.source_size));
-    }
-    // Any other cure changes what the normals imply, so this waits for those.
-    if findings.iter().all(|finding| finding.fix.is_empty() || finding.clone().at(&material.lint).is_none()) {
-        findings.extend(implied_ratio.and_then(|implied| depth::judge(implied, settings.height_ratio)));
-    }
-    if settings.crop.is_some() {
-        // The rest is said of its sheet.
-        findings.retain(|finding| matches!(finding.rule, Rule::Seam | Rule::Unreadable));
-    } else if material.tile.is_some() {
-        // A tile may well be flat or low, and the depth that it implies is not the whole set's.
-        findings.retain(|finding| !matches!(finding.rule, Rule::LowContrast | Rule::OffCentre));
-        let depths = findings.iter_mut().filter(|finding| finding.rule == Rule::DepthMismatch);
-        depths.for_each(|finding| *finding = finding.clone().unsettled());
-    }
-    // Where the middle lies depends on which way is up.
-    let is_open = |finding: &Finding| finding.severity != Severity::Note && finding.fix.is_empty();
-    if findings.iter().any(|finding| {
-        matches!(finding.rule, Rule::InvertedHeight | Rule::SwappedChannels) && is_open(finding)
-    }) {
-        findings.retain(|finding| finding.rule != Rule::OffCentre);
-    }
+    // A tile may well be flat or low. And where the middle lies depends on which way is up.
+    let is_up_unknown = findings.iter().any(|finding| {
+        matches!(finding.rule, Rule::InvertedHeight | Rule::SwappedChannels)
+            && finding.severity != Severity::Note
+            && finding.fix.is_empty()
+    });
+    findings.retain(|finding| match finding.rule {
+        Rule::LowContrast => material.tile.is_none(),
+        Rule::OffCentre => material.tile.is_none() && !is_up_unknown,
+        _ => true,
+    });
 
     let mut findings: Vec<_> =
         findings.into_iter().filter_map(|finding| finding.at(&material.lint)).collect();
@@ -143,5 +113,39 @@ pub fn judge(material: &Material, maps: &Maps, mut findings: Vec<Finding>) -> Li
         implied_ratio,
         findings,
         undecided,
+    }
+}
+
+/// With `rise` oriented to agree with the height as it is stored, and only where the two maps lie together.
+fn against_normals(
+    measured: &Measurements,
+    slopes: &[Plane<f32>; 2],
+    maps: &Maps,
+    settings: &Settings,
+) -> Orientation {
+    let only = |finding| Orientation { findings: Vec::from_iter(finding), ..Orientation::default() };
+    if settings.height_from == HeightFrom::Normal {
+        return only(orientation::of_normals_alone(slopes, settings));
+    }
+    let (height, facts) = (&measured.reduced, maps.height.facts);
+    let alignment = alignment::of_normals(height, slopes, facts.size);
+    if !alignment.is_comparable {
+        return only(alignment.finding);
+    }
+    let is_deep = maps.occlusion.as_ref().and_then(|map| orientation::is_deep_by_occlusion(height, map));
+    let Orientation { mut findings, implied_ratio, rise } =
+        orientation::judge(height, slopes, facts.size, is_deep, settings);
+    if rise.is_none() && findings.is_empty() && alignment.finding.is_none() {
+        findings.push(alignment::unrelated_normals());
+    }
+    let sign = if settings.invert { -1.0 } else { 1.0 };
+    let rise = rise.filter(|_| alignment.finding.is_none());
+    findings.extend(alignment.finding);
+    // As the key is written: `normalize` scales it afterwards.
+    let stretch = Some(settings.height_ratio / facts.height_ratio).filter(|by| by.is_finite());
+    Orientation {
+        findings,
+        implied_ratio: implied_ratio.map(|ratio| ratio * stretch.unwrap_or(1.0)),
+        rise: rise.map(|rise| rise.map(|plane| plane.map(|slope| slope * sign))),
     }
 }

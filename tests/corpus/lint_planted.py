@@ -22,6 +22,8 @@ LARGEST = 512
 # Nobody has said how deep these materials are.
 NO_DEPTH = 'lint.depth-mismatch = "off"\n'
 UNPLANTED = {"banding", "size-mismatch"}
+# Of 33, the least that lint must warn of.
+TARGETS = {"sRGB curve": 27, "Cropped so that it no longer tiles": 32}
 # Faults of lint itself, which its manual page lists. One that is mended must leave this list.
 KNOWN_MISSES = {"ogre_rockwall, half, Albedo tiled twice", "pk02_trim04a, whole, Normal map shifted by 25%"}
 
@@ -63,6 +65,11 @@ def twice(texels: np.ndarray) -> np.ndarray:
 
 def encode(linear: np.ndarray) -> np.ndarray:
     return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def dither(texels: np.ndarray) -> np.ndarray:
+    """Fills the gaps between levels, as resizing, painting or lossy compression would."""
+    return (texels + np.random.default_rng(1).uniform(-0.5, 0.5, texels.shape) / 255).clip(0, 1)
 
 
 def flip(normal: np.ndarray, channel: int) -> np.ndarray:
@@ -163,6 +170,9 @@ PLANTS = {
         lambda m: replace(m, normal=m.normal[..., [1, 0, 2]]), "swapped-channels", always, cured_by("normal_swap")
     ),
     "sRGB curve": Plant(lambda m: replace(m, height=encode(m.height)), "srgb-encoded", bends, cured_by("encoding")),
+    "sRGB curve, then dithered": Plant(
+        lambda m: replace(m, height=dither(encode(m.height))), "srgb-encoded", bends, cured_by("encoding")
+    ),
     "Normal map shifted by 25%": Plant(
         lambda m: replace(m, normal=roll(m.normal, 0.1, 0.25)), "misaligned", loses(normal_match)
     ),
@@ -225,6 +235,8 @@ def main(binary: str, shared: Path) -> int:
     for name, plant in PLANTS.items():
         if plant.rule:
             print(f"| {name} | {found[name]} | {plain[name]} |")
+            if found[name] < TARGETS.get(name, 0):
+                problems.append(f"{name}: the target is {TARGETS[name]}")
             if not plain[name]:
                 problems.append(f"{name}: no formula shows it anywhere, so nothing was checked")
     print(f"Of the other sRGB curves, lint says that it cannot tell in {undecided[True]}, and takes {undecided[False]} for linear")

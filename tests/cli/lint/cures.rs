@@ -118,6 +118,25 @@ fn a_ragged_seam_is_told_from_a_straight_ledge_nearly_as_high() {
 }
 
 #[test]
+fn a_low_cut_is_a_seam_where_the_albedo_is_cut_too() {
+    // The wall of the trench is steeper than the cut is high, but takes four texels.
+    fn cut(u: f64, _: f64) -> f64 {
+        0.8 * ((u - 0.5).abs() * 16.0 - 2.0).clamp(0.0, 1.0) + 0.15 * u
+    }
+    let sandbox = Sandbox::new();
+    Maps { height: cut, lightness: |u, _| 0.4 + 0.2 * u, ..SOUND }.write(&sandbox, "both");
+    Maps { height: cut, ..SOUND }.write(&sandbox, "denied");
+    sandbox.write_height("assets/alone_height.png", [SIDE; 2], |x, y| cut(centre(x), centre(y)));
+    let document = sandbox.run(&["lint", "--json"]).json();
+    let severities =
+        |name| Vec::from_iter(finding(report(&document, name), "seam").map(|seam| seam["severity"].clone()));
+    assert_eq!(
+        ["both", "alone", "denied"].map(severities),
+        [vec![json!("warning")], vec![json!("note")], vec![]]
+    );
+}
+
+#[test]
 fn a_small_span_of_floats_is_not_taken_for_bytes() {
     let sandbox = Sandbox::new();
     let values = (0..256u16).map(|index| f32::from(index) * 1e-6);

@@ -130,6 +130,35 @@ fn curable_faults_are_found_and_fixed_once() {
 }
 
 #[test]
+fn a_curve_shows_in_the_levels_and_lint_says_when_nothing_shows() {
+    let sandbox = Sandbox::new();
+    let bytes = |value: f64| (value * 255.0).round() / 255.0;
+    let deep = |x, y| bytes(height(centre(x), centre(y)).powi(3));
+    sandbox.write_height("assets/converted_height.png", [SIDE; 2], |x, y| bytes(encoded(deep(x, y))));
+    sandbox.write_height("assets/plain_height.png", [SIDE; 2], deep);
+    // The artist went on from the curved height, so it is the relief.
+    fn curved(u: f64, v: f64) -> f64 {
+        encoded((height(u, v) * 1020.0).round() / 1020.0)
+    }
+    let normal = |u, v| normal_of(|u, v| encoded(height(u, v)), u, v);
+    Maps { height: curved, normal, ..SOUND }.write(&sandbox, "meant");
+    SOUND.write(&sandbox, "sound");
+
+    let before = sandbox.run(&["lint", "--json"]).json();
+    let undecided = |name| report(&before, name)["undecided"].clone();
+    assert_eq!(rules(report(&before, "converted"), "warning"), ["srgb-encoded", "banding"]);
+    assert_eq!(undecided("converted"), serde_json::json!(["inverted-height"]));
+    assert_eq!(undecided("plain"), serde_json::json!(["srgb-encoded", "inverted-height"]));
+    assert_eq!(undecided("sound"), serde_json::json!([]));
+    assert!(rules(report(&before, "meant"), "note").contains(&"srgb-encoded"), "{before}");
+    sandbox.run(&["lint", "--fix"]).says("cannot tell whether it is srgb-encoded");
+    assert_eq!(sandbox.read("assets/converted.material.toml"), b"encoding = \"srgb\"\n");
+    assert!(
+        ["plain", "meant"].iter().all(|name| !sandbox.path(&format!("assets/{name}.material.toml")).exists())
+    );
+}
+
+#[test]
 fn faults_with_no_sure_cure_are_found_and_left() {
     let cases: [(&str, Maps, &str, &str); 7] = [
         (

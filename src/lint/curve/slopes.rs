@@ -1,4 +1,4 @@
-//! Whether an sRGB curve is baked into the height.
+//! The sRGB curve, as the normal map shows it.
 //!
 //! A normal map states slopes in proportion to the true height's. Under a curve, the proportion changes with
 //! the height itself, by the curve's derivative. So this fits, texel by texel,
@@ -10,13 +10,13 @@
 
 use glam::DVec3;
 
-use super::correlate::{centred, resized, rise_at, size_of};
-use super::reduce::Reduction;
 use super::regression::{median, robust_fit};
-use super::report::Finding;
+use super::{Verdict, misdeclared};
 use crate::bake::{Height, srgb};
+use crate::lint::correlate::{centred, dot, resized, rise_at, size_of};
+use crate::lint::reduce::Reduction;
 use crate::plane::Plane;
-use crate::project::{Encoding, Rule, Settings};
+use crate::project::Encoding;
 
 /// The cosine within which two slopes point the same way, and so describe the same feature.
 const SAME_DIRECTION: f64 = 0.9;
@@ -33,14 +33,7 @@ struct LogSlopes {
     stated: f64,
 }
 
-pub enum Verdict {
-    AsDeclared,
-    Undecided,
-    Found(Finding),
-}
-
-/// `rise` is the normal map's slopes, oriented to agree with `stored`.
-pub fn judge(stored: &Height, rise: &[Plane<f32>; 2], settings: &Settings) -> Verdict {
+pub fn judge(stored: &Height, rise: &[Plane<f32>; 2], encoding: Encoding) -> Verdict {
     let [linear, decoded] = both_readings(stored).map(|plane| blurred(&resized(&plane, size_of(&rise[0]))));
     let samples = samples(&linear, &decoded, &rise.each_ref().map(|plane| blurred(&centred(plane))));
     if samples.len() < LEAST_SAMPLES {
@@ -52,8 +45,7 @@ pub fn judge(stored: &Height, rise: &[Plane<f32>; 2], settings: &Settings) -> Ve
         robust_fit(samples.iter().map(|s| (DVec3::new(0.0, s.stated, 1.0), s.gain - t * s.curve))).scatter
     };
 
-    let is_decoded = settings.encoding == Encoding::Srgb;
-    let (declared, other) = if is_decoded { (1.0, 0.0) } else { (0.0, 1.0) };
+    let (declared, other) = if encoding == Encoding::Srgb { (1.0, 0.0) } else { (0.0, 1.0) };
     let miss = (t - other).abs();
     // Over a narrow range of heights the curve is nearly straight: any `t` fits, and none much better.
     let (before, after) = (scatter_at(declared), scatter_at(other));
@@ -69,20 +61,7 @@ pub fn judge(stored: &Height, rise: &[Plane<f32>; 2], settings: &Settings) -> Ve
     let measured = format!(
         "its slopes follow the normal map's with {t:.2} of that curve undone (scatter {after:.2}, against {before:.2})"
     );
-    let finding = if is_decoded {
-        Finding::warning(
-            Rule::SrgbEncoded,
-            t,
-            format!("the height is decoded as sRGB, but is linear: {measured}"),
-        )
-        .looks("low parts are flattened and high parts too steep")
-        .set("encoding", "linear")
-    } else {
-        Finding::warning(Rule::SrgbEncoded, t, format!("an sRGB curve is baked into the height: {measured}"))
-            .looks("straight slopes bulge: dark parts are too steep and light parts too flat")
-            .set("encoding", "srgb")
-    };
-    Verdict::Found(finding.weak_unless(is_clear))
+    Verdict::Found(misdeclared(encoding, t, &measured).weak_unless(is_clear))
 }
 
 /// The height as stored, and decoded. The curve is undone before averaging, as the bake does.
@@ -119,7 +98,10 @@ fn blurred(plane: &Plane<f32>) -> Plane<f32> {
 /// The steeper half of the texels, where the two maps show the same feature.
 fn samples(linear: &Plane<f32>, decoded: &Plane<f32>, [right, down]: &[Plane<f32>; 2]) -> Vec<LogSlopes> {
     let length = |[x, y]: [f32; 2]| f64::from(x * x + y * y).sqrt();
-    let typical = median(right.texels.iter().zip(&down.texels).map(|(&x, &y)| length([x, y])).collect());
+    // Where most of a map is flat, the median slope is only noise.
+    let mean_square = (dot(right, right) + dot(down, down)) / right.texels.len() as f64;
+    let slopes = right.texels.iter().zip(&down.texels).map(|(&x, &y)| length([x, y]));
+    let typical = median(slopes.collect()).max(mean_square.sqrt() / 2.0);
     let mut steep = Vec::new();
     for (x, y) in (1..linear.height - 1).flat_map(|y| (1..linear.width - 1).map(move |x| (x, y))) {
         let (own, stated) = (rise_at(linear, x, y), [right.get(x, y), down.get(x, y)]);
