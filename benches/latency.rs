@@ -31,11 +31,13 @@ fn main() -> ExitCode {
     if wanted("memory") && !memory_is_flat(&binary) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
-/// What `relievo init` writes: one material, its atlas and four scenarios.
+/// What `relievo init` writes: one material, its atlas and four scenarios. Its check of every material is left
+/// out, since that would come first, and has no snapshot to propose.
 fn starter_project(binary: &Path) -> tempfile::TempDir {
     let project = tempfile::tempdir().unwrap();
     let output = Command::new(binary).arg("init").current_dir(project.path()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let _ = fs::remove_file(project.path().join("scenarios/every-material.toml"));
     project
 }
 

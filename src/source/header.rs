@@ -1,7 +1,7 @@
 //! What is known of an image before it is decoded.
 
 /// Large enough that handing a band to another thread costs little, small enough to stay in cache.
-const BAND_BYTES: usize = 1 << 19;
+const BAND_BYTES: usize = 1 << 18;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Header {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 /// Enough for the few events of one save to arrive together. Every verdict waits this long, and a save that
 /// follows only cancels a bake that has hardly begun.
-const QUIET_AFTER_SAVE: Duration = Duration::from_millis(2);
+const QUIET_AFTER_SAVE: Duration = Duration::from_millis(1);
 /// Only Linux says when a file is closed, so elsewhere every save waits this long.
 const QUIET_WHILE_OPEN: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 250 } else { 40 });
 /// A checkout or an export of many maps pauses between files.

@@ -44,7 +44,8 @@ pub struct Options {
     pub verify: bool,
     /// Leave the atlases to a later run. A shard always does.
     pub skip_atlases: bool,
-    /// Send `Event::Height` for a height map that was saved. For one material at a time.
+    /// Send `Event::Height` for a height map that was saved, and `Event::Manifest` once it is in place. For one
+    /// material at a time.
     pub hand_over: bool,
     /// Leave stale cone maps to a later run, as they take longest.
     pub skip_cones: bool,
@@ -189,6 +190,9 @@ impl Run<'_> {
         let on_removal = |file: &Path| (self.on_event)(Event::RemovedFile(shown(file).into_owned()));
         let results;
         (summary.manifest, results) = self.folder.commit(self.project, changes, &warn, &on_removal)?;
+        if self.options.hand_over {
+            (self.on_event)(Event::Manifest(summary.manifest.clone()));
+        }
         Ok(results)
     }
 

@@ -9,6 +9,7 @@ use super::{Decision, Event, Focus};
 use crate::scenario::{Case, CaseId, Scene};
 use crate::snapshot::Store;
 use crate::stamp::Stamp;
+use crate::store::Manifest;
 use crate::texture::Texture;
 
 #[derive(Default)]
@@ -98,6 +99,12 @@ impl Scheduler {
         }
         (self.state, self.is_ahead) = (Some(Arc::new(state)), false);
         self.requeue();
+    }
+
+    /// The state is no longer ahead if `committed` has `material` as it does.
+    pub fn catch_up(&mut self, material: &str, committed: &Manifest) {
+        let key = |manifest: &Manifest| manifest.materials.get(material).map(|record| record.key.clone());
+        self.is_ahead &= self.state.as_ref().is_some_and(|state| key(&state.manifest) != key(committed));
     }
 
     /// Outdates the verdicts whose snapshots were accepted, checked out or removed since.

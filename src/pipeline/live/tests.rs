@@ -146,6 +146,7 @@ fn no_verdict_is_given_while_the_state_is_ahead_of_the_files() {
         scheduler.publish(state.clone());
         scheduler.is_ahead = true;
     });
+    shared.update(|scheduler| scheduler.catch_up("a", &Default::default()));
     let worker =
         shared.spawn(|shared| render_worker::run(&shared, &mpsc::channel().0, || Renderer::open(None)));
     let is_verdict = |event| matches!(event, Event::Case(_));
@@ -153,7 +154,7 @@ fn no_verdict_is_given_while_the_state_is_ahead_of_the_files() {
     assert!((0..6000).inspect(|_| thread::sleep(Duration::from_millis(10))).any(|_| is_rendered()));
     thread::sleep(Duration::from_millis(100));
     assert!(!events.try_iter().any(is_verdict));
-    shared.update(|scheduler| scheduler.publish(state));
+    shared.update(|scheduler| scheduler.catch_up("a", &state.manifest));
     assert!(std::iter::from_fn(|| events.recv_timeout(Duration::from_secs(60)).ok()).any(is_verdict));
     shared.update(|scheduler| scheduler.is_stopping = true);
     worker.join().unwrap();

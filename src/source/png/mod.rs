@@ -1,6 +1,7 @@
 //! PNG of every colour type and depth, row by row unless it is interlaced.
 
 mod grey;
+mod inflate;
 mod unfilter;
 
 use std::io::{BufRead, Seek};

@@ -104,7 +104,7 @@ impl BakeWorker {
     }
 
     fn bake(&mut self, names: Vec<String>, skip_atlases: bool) -> Result<Summary> {
-        let state = &self.state;
+        let (state, first) = (&self.state, names.first().cloned().unwrap_or_default());
         let pass_on = |event| match event {
             Event::Material { outcome, is_news } => self.shared.emit(Event::Material {
                 is_news: is_news || state.failed.contains_key(&outcome.name),
@@ -119,6 +119,10 @@ impl BakeWorker {
                 scheduler.publish(ahead);
                 scheduler.is_ahead = true;
             }),
+            // The verdict need not wait until the bake has cleared up after itself.
+            Event::Manifest(committed) => {
+                self.shared.update(|scheduler| scheduler.catch_up(&first, &committed))
+            }
             Event::Progress { .. } => {}
             event => self.shared.emit(event),
         };
