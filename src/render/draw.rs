@@ -110,7 +110,7 @@ impl LoadedScene {
         let canvas = Canvas::new(commands.gpu, pass.size);
         for draw in self.in_drawing_order() {
             // Some buffer must be bound even where it is not read.
-            let shadow_map = shadow_map.unwrap_or(&draw.geometry.vertices);
+            let shadow_map = shadow_map.unwrap_or(&draw.geometry.indices);
             let outputs = |band: usize| {
                 let records = &canvas.bands[band].1;
                 vec![("records", records.as_entire_binding()), ("shadow_map", shadow_map.as_entire_binding())]

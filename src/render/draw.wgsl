@@ -1,7 +1,8 @@
 // What the stages of a draw read and write. Each is given only the bindings that it uses.
 
 @group(0) @binding(0) var<uniform> draw: DrawUniforms;
-@group(0) @binding(1) var<storage> vertices: array<Vertex>;
+// Read by `vertex_at`. From a buffer, lavapipe would load each number lane by lane, for a third of a render's time.
+@group(0) @binding(1) var vertices: texture_2d<f32>;
 @group(0) @binding(2) var<storage> indices: array<u32>;
 // The triangle that covers each pixel, counted from 1.
 @group(0) @binding(3) var triangles: texture_2d<u32>;

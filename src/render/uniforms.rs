@@ -24,6 +24,8 @@ pub const MOST_SHADER_WORK: u32 = 16384;
 pub const GAVE_NAN: u32 = 2;
 /// The side of a workgroup that has an invocation for each pixel.
 pub const TILE: u32 = 8;
+/// In a row of a mesh's texture of vertices.
+pub const VERTICES_ACROSS: u32 = 256;
 /// The pixels that one workgroup of the measuring pass sums.
 pub const BLOCK_WIDTH: u32 = 64;
 pub const BLOCK_HEIGHT: u32 = 8;
@@ -253,6 +255,7 @@ pub fn constants() -> String {
         ("MAX_OBJECTS", MAX_OBJECTS as u32),
         ("MOST_SHADER_WORK", MOST_SHADER_WORK),
         ("TILE", TILE),
+        ("VERTICES_ACROSS", VERTICES_ACROSS),
         ("STEEPNESS_UNIT", cone::STEEPNESS_UNIT),
         ("BEYOND", cone::BEYOND as u32),
         ("BLOCK_WIDTH", BLOCK_WIDTH),

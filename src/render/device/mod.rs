@@ -124,4 +124,25 @@ impl Gpu {
         });
         texture.create_view(&Default::default())
     }
+
+    pub fn write_texels(
+        &self,
+        to: &wgpu::TextureView,
+        [x, y]: [u32; 2],
+        [width, height]: [u32; 2],
+        bytes: &[u8],
+    ) {
+        self.queue.write_texture(
+            wgpu::TexelCopyTextureInfo {
+                origin: wgpu::Origin3d { x, y, z: 0 },
+                ..to.texture().as_image_copy()
+            },
+            bytes,
+            wgpu::TexelCopyBufferLayout {
+                bytes_per_row: Some((bytes.len() / height as usize) as u32),
+                ..Default::default()
+            },
+            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        );
+    }
 }

@@ -16,13 +16,13 @@ use glam::{EulerRot, Mat2, Quat, Vec2, Vec3};
 pub use raster::{Coverage, raster_shader};
 
 use super::device::{Gpu, Weigh};
-use super::uniforms::Vertex;
+use super::uniforms::{VERTICES_ACROSS, Vertex};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plane::Wrap;
 use crate::project::with_sidecar;
 use crate::scenario::scene::{Cull, Mesh, Shape};
 
-/// So many vertices fill the 128 MiB that every adapter can bind.
+/// So many vertices take 128 MB, and fewer rows than the 8,192 that a texture may have on every adapter.
 const MAX_VERTICES: usize = 1_600_000;
 
 /// What a mesh's defaults depend on besides its own keys.
@@ -140,7 +140,7 @@ impl Bounds {
 }
 
 pub struct Geometry {
-    pub vertices: wgpu::Buffer,
+    pub vertices: wgpu::TextureView,
     pub indices: wgpu::Buffer,
     pub tile_width: f32,
     /// Before displacement, so that a case and its reference are framed alike.
@@ -173,11 +173,11 @@ impl Geometry {
         Ok(Self {
             uv_bounds: [ends(uvs.min - 1e-5, f32::MIN), ends(uvs.max + 1e-5, f32::MAX)],
             shell: shell.map(|nodes| gpu.buffer_of(&nodes)),
-            vertices: gpu.buffer_of(&triangles.vertices),
             indices: gpu.buffer_of(&triangles.indices),
             tile_width: triangles.tile_width,
             rest_bounds,
             bounds: triangles.bounds(),
+            vertices: upload_vertices(gpu, triangles.vertices),
             gap,
             notes: triangles.notes,
         })
@@ -190,12 +190,20 @@ impl Geometry {
 
 impl Weigh for Geometry {
     fn weight(&self) -> usize {
-        [&self.vertices, &self.indices]
-            .into_iter()
-            .chain(&self.shell)
-            .map(|buffer| buffer.size() as usize)
-            .sum()
+        let buffers = [&self.indices].into_iter().chain(&self.shell).map(wgpu::Buffer::size);
+        let vertices = (VERTICES_ACROSS * self.vertices.texture().height()) as usize;
+        buffers.sum::<u64>() as usize + vertices * size_of::<Vertex>()
     }
+}
+
+/// Where `vertex_at` in `projection.wgsl` finds them.
+fn upload_vertices(gpu: &Gpu, mut vertices: Vec<Vertex>) -> wgpu::TextureView {
+    let rows = (vertices.len() as u32).div_ceil(VERTICES_ACROSS);
+    vertices.resize((rows * VERTICES_ACROSS) as usize, bytemuck::Zeroable::zeroed());
+    let size = [VERTICES_ACROSS * (size_of::<Vertex>() / size_of::<[f32; 4]>()) as u32, rows];
+    let view = gpu.texture(size, wgpu::TextureFormat::Rgba32Float, wgpu::TextureUsages::COPY_DST);
+    gpu.write_texels(&view, [0, 0], size, bytemuck::cast_slice(&vertices));
+    view
 }
 
 /// A vertex whose frame follows from how its position changes with u and with v.

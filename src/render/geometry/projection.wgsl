@@ -47,6 +47,17 @@ fn meet(origin: vec3f, direction: vec3f, corner: vec3f, edges: mat2x3f) -> Inter
     return Intersection(origin, direction, side, weights, to_weights);
 }
 
+// A vertex is five texels in a row.
+fn vertex_at(index: u32) -> Vertex {
+    let first = vec2u(index % VERTICES_ACROSS * 5u, index / VERTICES_ACROSS);
+    let a = textureLoad(vertices, first, 0);
+    let b = textureLoad(vertices, first + vec2u(1u, 0u), 0);
+    let c = textureLoad(vertices, first + vec2u(2u, 0u), 0);
+    let d = textureLoad(vertices, first + vec2u(3u, 0u), 0);
+    let e = textureLoad(vertices, first + vec2u(4u, 0u), 0);
+    return Vertex(a.xyz, a.w, b.xyz, b.w, c.xyz, c.w, d.xyz, d.w, e.xyz, e.w);
+}
+
 // The indices of a triangle's vertices. Triangles are counted from 1.
 fn corners_of(triangle: u32) -> vec3u {
     let first = 3u * (triangle - 1u);

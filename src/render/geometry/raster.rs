@@ -22,7 +22,7 @@ pub struct Coverage {
     triangles: TextureView,
     depth: TextureView,
     /// What it shows. A case and its reference mostly differ in none of these.
-    drawn: RefCell<Option<(wgpu::Buffer, Shader, Projection)>>,
+    drawn: RefCell<Option<(TextureView, Shader, Projection)>>,
 }
 
 impl Coverage {

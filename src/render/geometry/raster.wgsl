@@ -18,10 +18,10 @@ fn vs_main(@builtin(vertex_index) index: u32) -> VertexOut {
     let camera = draw.scene.camera;
     let triangle = index / 3u + 1u;
     let corners = corners_of(triangle);
-    let corner = vertices[corners.x].position;
-    let p = to_view(camera, vertices[indices[index]].position);
+    let corner = vertex_at(corners.x).position;
+    let p = to_view(camera, vertex_at(indices[index]).position);
     // z only clips: every fragment writes its own depth.
     let zw = select(vec2f(0.5, 1.0), vec2f(p.z - camera.near, p.z), camera.spread > 0.0);
     let clip = vec4f(p.xy * vec2f(2.0, -2.0) / camera.size, zw);
-    return VertexOut(clip, triangle, corner, vertices[corners.y].position - corner, vertices[corners.z].position - corner);
+    return VertexOut(clip, triangle, corner, vertex_at(corners.y).position - corner, vertex_at(corners.z).position - corner);
 }

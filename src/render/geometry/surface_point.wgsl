@@ -14,9 +14,9 @@ struct Triangle {
 
 fn triangle_at(number: u32) -> Triangle {
     let corners = corners_of(number);
-    let a = vertices[corners.x];
-    let b = vertices[corners.y];
-    let c = vertices[corners.z];
+    let a = vertex_at(corners.x);
+    let b = vertex_at(corners.y);
+    let c = vertex_at(corners.z);
     return Triangle(a, b, c, mat2x3f(b.position - a.position, c.position - a.position));
 }
 

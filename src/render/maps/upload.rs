@@ -59,7 +59,9 @@ pub fn upload_packed(gpu: &Gpu, layers: &[Texture]) -> wgpu::TextureView {
             _ if width >= height => [width - (width >> (level - 1)), height],
             _ => [width, height - (height >> (level - 1))],
         };
-        write_level(gpu, &view, texture, level, [x, y + index * down as usize]);
+        let origin = [x, y + index * down as usize].map(|along| along as u32);
+        let size = <[usize; 2]>::from(texture.level_size(level)).map(|side| side as u32);
+        gpu.write_texels(&view, origin, size, &texture.levels[level]);
     }
     view
 }
@@ -81,21 +83,4 @@ fn format(texture: &Texture) -> TextureFormat {
         TexelFormat::Rgba8Srgb | TexelFormat::Bc7Srgb => TextureFormat::Rgba8UnormSrgb,
         TexelFormat::Rg16f => TextureFormat::Rg16Float,
     }
-}
-
-fn write_level(gpu: &Gpu, to: &wgpu::TextureView, from: &Texture, level: usize, [x, y]: [usize; 2]) {
-    let (width, height) = from.level_size(level);
-    let bytes = &from.levels[level];
-    gpu.queue.write_texture(
-        wgpu::TexelCopyTextureInfo {
-            origin: wgpu::Origin3d { x: x as u32, y: y as u32, z: 0 },
-            ..to.texture().as_image_copy()
-        },
-        bytes,
-        wgpu::TexelCopyBufferLayout {
-            bytes_per_row: Some((bytes.len() / height) as u32),
-            ..Default::default()
-        },
-        wgpu::Extent3d { width: width as u32, height: height as u32, depth_or_array_layers: 1 },
-    );
 }

@@ -54,13 +54,13 @@ impl Draw {
     pub fn bindings(&self) -> Vec<Binding<'_>> {
         let view = |slot: Slot| self.maps.get(&slot).map_or(&self.white, |map| &map.view);
         let maps = Slot::iter().map(|slot| (slot.into(), BindingResource::TextureView(view(slot))));
-        let mesh = [("vertices", &self.geometry.vertices), ("indices", &self.geometry.indices)];
+        let textures = maps.chain([("vertices", BindingResource::TextureView(&self.geometry.vertices))]);
         let shell = self.geometry.shell.iter().map(|shell| ("shell", shell));
-        let buffers = mesh
+        let buffers = [("indices", &self.geometry.indices)]
             .into_iter()
             .chain(shell)
             .chain(self.captured_shifts.iter().map(|shifts| ("captured_shifts", shifts)));
-        maps.chain(buffers.map(|(name, buffer)| (name, buffer.as_entire_binding()))).collect()
+        textures.chain(buffers.map(|(name, buffer)| (name, buffer.as_entire_binding()))).collect()
     }
 }
 
